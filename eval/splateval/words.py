@@ -1,0 +1,44 @@
+"""Order and wording that every message and file shares."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def natural_key(text: str) -> tuple[list[int | str], str]:
+    """Sorts ours_7000 before ours_30000."""
+    pieces = re.split(r"([0-9]+)", text.lower())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], text
+
+
+def natural_order(texts: Iterable[str]) -> list[str]:
+    return sorted(texts, key=natural_key)
+
+
+def listing(names: Iterable[str], most: int = 5) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error, or nothing."""
+    by_lower = {name.lower(): name for name in known}
+    close = get_close_matches(wrong.lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[close[0]]}?" if close else ""
+
+
+def columns(rows: list[list[str]], left: int = 1) -> str:
+    """Aligned text. The first `left` columns are flush left."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = (
+        "  ".join(
+            cell.ljust(w) if place < left else cell.rjust(w)
+            for place, (cell, w) in enumerate(zip(row, widths, strict=True))
+        )
+        for row in rows
+    )
+    return "\n".join(line.rstrip() for line in lines)

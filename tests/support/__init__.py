@@ -1,0 +1,1 @@
+"""Inputs and independent reference implementations for the tests."""

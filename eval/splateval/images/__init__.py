@@ -1,0 +1,1 @@
+"""Turns a pair of files into a checked, prepared pair of arrays."""

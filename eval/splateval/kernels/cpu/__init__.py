@@ -1,0 +1,1 @@
+"""The primitives compiled by numba for this CPU. Nothing here imports torch."""

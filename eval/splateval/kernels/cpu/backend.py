@@ -1,0 +1,101 @@
+"""The compiled CPU backend, on NumPy arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from splateval.kernels.backend import Images, Result, distinct
+from splateval.kernels.cpu import pixels, windows
+from splateval.kernels.cpu.stream import Stream
+from splateval.kernels.cpu.team import Team
+from splateval.kernels.network import Comparison, Network
+from splateval.kernels.window import Window
+
+if TYPE_CHECKING:
+    import torch
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    """numba would compile a kernel twice, for writable arrays and for others."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _is_planar(image: np.ndarray) -> bool:
+    return image.strides[2] > image.strides[1]
+
+
+def _parts(*images: np.ndarray) -> list[list[np.ndarray]]:
+    """The images as contiguous arrays: whole, or channel by channel where that needs no copy."""
+    parts = [slice(c, c + 1) for c in range(images[0].shape[2])] if all(map(_is_planar, images)) else [slice(None)]
+    return [[_read_only(np.ascontiguousarray(image[..., part])) for image in images] for part in parts]
+
+
+class CompiledBackend:
+    """Serves one caller at a time."""
+
+    name = "cpu (compiled)"
+    batches_ahead = 0
+    xp: ModuleType = np
+
+    def __init__(self, threads: int) -> None:
+        self._team = Team(threads)
+        self._streams: dict[Network, Stream] = {}
+
+    def upload(self, image: np.ndarray) -> np.ndarray:
+        return image
+
+    def download(self, values: np.ndarray) -> Callable[[], np.ndarray]:
+        return lambda: values
+
+    def to_torch(self, array: np.ndarray) -> torch.Tensor:
+        import torch
+
+        return torch.from_numpy(np.require(array, requirements="W"))
+
+    def from_torch(self, tensor: torch.Tensor) -> np.ndarray:
+        return tensor.detach().numpy()
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        return work()
+
+    def error_means(self, x: Images, y: Images) -> np.ndarray:
+        return self._means(x, y, pixels.error_sums, x[0].shape[0] * x[0].shape[1])
+
+    def pixel_products(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        cross, dot = np.empty((2, *x.shape[:2]), np.float32)
+        self._team.run(pixels.pixel_products, _read_only(x), _read_only(y), cross, dot, scratch=6 * x.shape[1])
+        return cross, dot
+
+    def halve(self, image: np.ndarray, pad_odd: bool) -> np.ndarray:
+        height, width, channels = image.shape
+        top, left = height % 2 * pad_odd, width % 2 * pad_odd
+        parts = _parts(image)
+        halved = np.empty((len(parts), (height + top) // 2, (width + left) // 2, channels // len(parts)), np.float32)
+        for (part,), output in zip(parts, halved, strict=True):
+            self._team.run(pixels.halve, part, top, left, output, scratch=(width + 1) * channels, tasks=part.size >> 18)
+        return halved[0] if len(parts) == 1 else halved[..., 0].transpose(1, 2, 0)
+
+    def window_means(self, x: Images, y: Images, window: Window, c1: float, c2: float) -> np.ndarray:
+        height, width = map(window.output_length, x[0].shape[:2])
+        return self._means(x, y, lambda team, a, b: windows.window_sums(team, a, b, window, c1, c2), height * width)
+
+    def window_map(self, x: np.ndarray, y: np.ndarray, window: Window, c1: float, c2: float) -> np.ndarray:
+        scores = np.empty((*map(window.output_length, x.shape[:2]), x.shape[2]), np.float32)
+        a, b = (_read_only(np.ascontiguousarray(image)) for image in (x, y))
+        windows.window_sums(self._team, a, b, window, c1, c2, scores.reshape(len(scores), -1))
+        return scores
+
+    def feature_distances(self, x: Images, y: Images, network: Network, comparison: Comparison) -> list[np.ndarray]:
+        if network not in self._streams:
+            self._streams[network] = Stream(network, self._team)
+        return self._streams[network].distances(*distinct(x, y), comparison)
+
+    def _means(self, x: Images, y: Images, sums: Callable[..., np.ndarray], count: int) -> np.ndarray:
+        pairs = zip(x, y, strict=True)
+        return np.array([np.concatenate([sums(self._team, *part) for part in _parts(*pair)]) for pair in pairs]) / count

@@ -1,0 +1,152 @@
+"""The torch backend. Everything works in row bands, and nothing waits for the device."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from types import ModuleType
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from splateval.errors import DeviceError
+from splateval.kernels.backend import Images, Result, distinct
+from splateval.kernels.network import Comparison, Network
+from splateval.kernels.plain import stream
+from splateval.kernels.plain.precision import exact_convolutions
+from splateval.kernels.plain.windows import local_moments, padded
+from splateval.kernels.window import Window, closeness
+
+_MIB = 2**20
+_FEWEST_ROWS = 16
+# Bytes alive for each input value of a band; measured on the CPU, with room for cuDNN's workspace.
+_NETWORK_BYTES, _WINDOW_BYTES, _ERROR_BYTES = 512, 96, 32
+
+
+def _floats(values: torch.Tensor) -> torch.Tensor:
+    return values if values.dtype == torch.float64 else values.float()
+
+
+def _band(images: Images, start: int, stop: int) -> torch.Tensor:
+    """(images, channels, rows, width), as floats."""
+    return _floats(torch.stack([image[start:stop] for image in images])).permute(0, 3, 1, 2)
+
+
+class PlainBackend:
+    batches_ahead = 1
+    xp: ModuleType = torch
+
+    def __init__(self, device: str | torch.device, *, half: bool = False, band_bytes: int | None = None) -> None:
+        """`half` runs networks in float16. `band_bytes` bounds the working memory."""
+        self.device = torch.device(device)
+        self._half = half
+        self._is_cuda = self.device.type == "cuda"
+        self.name = (
+            f"cuda ({torch.cuda.get_device_name(self.device)})" if self._is_cuda else f"{self.device.type} (torch)"
+        )
+        if self._is_cuda:
+            # A training job may hold the rest of the card, and may still grow.
+            self.band_bytes = band_bytes or min(torch.cuda.mem_get_info(self.device)[0] // 2, 6144 * _MIB)
+        else:
+            self.band_bytes = band_bytes or (192 if self.device.type == "cpu" else 1024) * _MIB
+
+    def upload(self, image: np.ndarray) -> torch.Tensor:
+        tensor = torch.from_numpy(np.require(image, requirements=["W", "C"]))
+        return (tensor.pin_memory() if self._is_cuda else tensor).to(self.device, non_blocking=self._is_cuda)
+
+    def download(self, values: torch.Tensor) -> Callable[[], np.ndarray]:
+        host = values.detach().to("cpu", non_blocking=self._is_cuda)
+        copied = torch.cuda.current_stream(self.device).record_event() if self._is_cuda else None
+
+        def wait() -> np.ndarray:
+            if copied is not None:
+                copied.synchronize()
+            return host.numpy()
+
+        return wait
+
+    def to_torch(self, array: torch.Tensor) -> torch.Tensor:
+        return array
+
+    def from_torch(self, tensor: torch.Tensor) -> torch.Tensor:
+        return tensor
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        while True:
+            try:
+                with torch.no_grad(), torch.cuda.device(self.device) if self._is_cuda else nullcontext():
+                    return work()
+            except RuntimeError as error:  # cuDNN and MPS do not raise torch's own class
+                if not any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED")):
+                    raise
+            if self.band_bytes <= 16 * _MIB:
+                raise DeviceError(f"{self.device} is out of memory. Free some, or use --device cpu.")
+            self.band_bytes //= 2
+            torch.cuda.empty_cache()
+
+    def error_means(self, x: Images, y: Images) -> torch.Tensor:
+        sums = []
+        for start, stop in self._bands(x, len(x[0]), _ERROR_BYTES):
+            truth = _band(y, start, stop)
+            error = _band(x, start, stop) - truth
+            sums.append(torch.stack([_sum_pixels(v) for v in (error * error, error.abs(), truth * truth)], -1))
+        return torch.stack(sums).sum(0) / (x[0].shape[0] * x[0].shape[1])
+
+    def pixel_products(self, x: torch.Tensor, y: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        x, y = _floats(x), _floats(y)
+        dot, squares = (x * y).sum(-1), (y * y).sum(-1)
+        # |x|²|y|² - dot² would cancel in float32; the part of x - y that is normal to y does not.
+        gap = x - y
+        normal = gap - y * ((gap * y).sum(-1) / squares.clamp_min(1e-30))[..., None]
+        return torch.linalg.vector_norm(normal, dim=-1) * squares.sqrt() * (x != 0).any(-1), dot
+
+    def halve(self, image: torch.Tensor, pad_odd: bool) -> torch.Tensor:
+        padding = (image.shape[0] % 2 * pad_odd, image.shape[1] % 2 * pad_odd)
+        return functional.avg_pool2d(_floats(image).permute(2, 0, 1), 2, padding=padding).permute(1, 2, 0)
+
+    def window_means(self, x: Images, y: Images, window: Window, c1: float, c2: float) -> torch.Tensor:
+        sums = [torch.stack([_sum_pixels(v) for v in maps], -1) for maps in self._window_bands(x, y, window, c1, c2)]
+        height, width = map(window.output_length, x[0].shape[:2])
+        return torch.stack(sums).sum(0) / (height * width)
+
+    def window_map(self, x: torch.Tensor, y: torch.Tensor, window: Window, c1: float, c2: float) -> torch.Tensor:
+        return torch.cat([both[0] for _, both in self._window_bands([x], [y], window, c1, c2)], 1).permute(1, 2, 0)
+
+    def feature_distances(self, x: Images, y: Images, network: Network, comparison: Comparison) -> list[torch.Tensor]:
+        images, pairs = distinct(x, y)
+        gain, offset = (self.upload(values)[:, None, None] for values in (comparison.gain, comparison.offset))
+
+        def read_rows(start: int, stop: int) -> torch.Tensor:
+            rows = (_band(images, start, stop) * gain + offset).contiguous(memory_format=torch.channels_last)
+            return rows.half() if self._half else rows
+
+        band_rows = self._band_rows(len(images) * images[0].shape[1] * 3 * _NETWORK_BYTES)
+        with exact_convolutions(self.device):
+            return stream.feature_distances(read_rows, images[0].shape, pairs, network, comparison, band_rows)
+
+    def _band_rows(self, bytes_per_row: int) -> int:
+        return max(self.band_bytes // (bytes_per_row * _FEWEST_ROWS), 1) * _FEWEST_ROWS
+
+    def _bands(self, images: Images, height: int, bytes_per_value: int) -> Iterator[tuple[int, int]]:
+        # On the CPU, many cheap passes run fastest over a band that stays in cache.
+        share = 8 if self.device.type == "cpu" else 1
+        rows = self._band_rows(len(images) * images[0][0].numel() * bytes_per_value * share)
+        return ((start, min(start + rows, height)) for start in range(0, height, rows))
+
+    def _window_bands(
+        self, x: Images, y: Images, window: Window, c1: float, c2: float
+    ) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+        height, reach = len(x[0]), len(window.taps) - 1
+        for start, stop in self._bands(x, window.output_length(height), _WINDOW_BYTES):
+            # Whole margins are read and then cut, so that a mirror always has enough rows.
+            first, last = max(start - reach, 0), min(stop + reach, height)
+            a, b = _band(x, first, last), _band(y, first, last)
+            rows = padded(torch.cat([a + b, a - b]).contiguous(), window)
+            means, variances = local_moments(rows[:, :, start - first : stop - first + reach], window.taps)
+            squares, count = means.square(), len(x)
+            of_variances = closeness(variances[:count], variances[count:], c2)
+            yield of_variances, of_variances * closeness(squares[:count], squares[count:], c1)
+
+
+def _sum_pixels(values: torch.Tensor) -> torch.Tensor:
+    """Row by row, which keeps a float32 sum accurate in any memory order."""
+    return values.sum(3).sum(2)

@@ -1,0 +1,66 @@
+"""The pixel and window primitives against direct float64 expressions."""
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from splateval.kernels.cpu.edges import canny, joint_histogram
+from splateval.kernels.window import Window
+from support import formulas
+from support.scenes import pair
+
+shapes = st.tuples(st.integers(11, 230), st.integers(11, 560), st.sampled_from([1, 3, 5]))
+
+
+def uploaded(backend, images, planar):
+    images = [np.ascontiguousarray(image.transpose(2, 0, 1)) if planar else image for image in images]
+    return [
+        backend.upload(image).swapaxes(0, 1).swapaxes(1, 2) if planar else backend.upload(image) for image in images
+    ]
+
+
+@given(shape=shapes, planar=st.booleans())
+def test_error_means(backend, shape, planar):
+    render, truth = pair(*shape[:2], channels=shape[2])
+    x, y = uploaded(backend, (render, truth), planar)
+    error = render.astype(float) - truth
+    expected = np.stack([values.mean((0, 1)) for values in (error**2, abs(error), truth.astype(float) ** 2)], 1)
+    np.testing.assert_allclose(backend.error_means([x], [y])[0], expected, rtol=2e-6)
+
+
+@given(shape=shapes, planar=st.booleans(), border=st.sampled_from(["zero", "reflect", "valid"]))
+def test_window_means_and_map(backend, shape, planar, border):
+    render, truth = pair(*shape[:2], channels=shape[2])
+    x, y = uploaded(backend, (render, truth), planar)
+    expected = formulas.ssim_map(render, truth, mode="mirror" if border == "reflect" else "constant")
+    expected = expected[5:-5, 5:-5] if border == "valid" else expected
+    settings = Window(tuple(formulas.GAUSSIAN), border), 2.55**2, 7.65**2
+    np.testing.assert_allclose(backend.window_means([x], [y], *settings)[0, :, 1], expected.mean((0, 1)), atol=1e-6)
+    np.testing.assert_allclose(backend.window_map(x, y, *settings), expected, atol=1e-5)
+
+
+@given(shape=shapes, planar=st.booleans(), pad_odd=st.booleans())
+def test_halve(backend, shape, planar, pad_odd):
+    image = pair(*shape[:2], channels=shape[2])[0]
+    padded = np.pad(image, [(shape[0] % 2 * pad_odd, 0), (shape[1] % 2 * pad_odd, 0), (0, 0)])
+    expected = torch.nn.functional.avg_pool2d(torch.tensor(padded).permute(2, 0, 1).float(), 2).permute(1, 2, 0)
+    np.testing.assert_array_equal(backend.halve(uploaded(backend, [image], planar)[0], pad_odd), expected)
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_canny_equals_opencv(channels):
+    image = pair(91, 130, channels=channels)[0]
+    expected = cv2.Canny(image, 100, 200) > 0
+    assert expected.any()
+    np.testing.assert_array_equal(canny(image, 100, 200), expected)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.float32])
+def test_joint_histogram_equals_numpy(kind):
+    x, y = ((image // 2 + 20).astype(kind) for image in pair())
+    np.testing.assert_array_equal(
+        joint_histogram(x, y, 10), np.histogram2d(x.ravel().astype(float), y.ravel().astype(float))[0]
+    )

@@ -1,0 +1,59 @@
+"""Metrics of the difference at each pixel. Errors are in units of the data range."""
+
+import math
+
+import numpy as np
+
+from splateval.kernels.backend import Array
+from splateval.metrics.pairs import Pairs
+
+
+def _means(pairs: Pairs) -> Array:
+    return pairs.backend.error_means(pairs.renders, pairs.truths)
+
+
+def _channel_mse(pairs: Pairs) -> Array:
+    return pairs.shared(_means)[..., 0] / pairs.data_range**2
+
+
+def _decibels(pairs: Pairs, power: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return 10 * pairs.xp.log10(power)
+
+
+def mse(pairs: Pairs) -> Array:
+    return _channel_mse(pairs).mean(1)
+
+
+def rmse(pairs: Pairs) -> Array:
+    return mse(pairs) ** 0.5
+
+
+def mae(pairs: Pairs) -> Array:
+    return pairs.shared(_means)[..., 1].mean(1) / pairs.data_range
+
+
+def psnr(pairs: Pairs) -> Array:
+    """-10 log10(MSE), with no cap: equal images give infinity."""
+    return 0.0 - _decibels(pairs, mse(pairs))
+
+
+def channel_psnr(pairs: Pairs) -> Array:
+    return 0.0 - _decibels(pairs, _channel_mse(pairs)).mean(1)
+
+
+def sre(pairs: Pairs) -> Array:
+    """10 log10(sum gt² / sum (gt - render)²). Equal images give infinity, even if black."""
+    error, signal = (pairs.shared(_means)[..., kind].mean(1) for kind in (0, 2))
+    return _decibels(pairs, signal + (error == 0)) - _decibels(pairs, error)
+
+
+def sam(pairs: Pairs) -> Array:
+    """The mean angle between two pixels' band vectors, over the pixels where neither is zero."""
+    xp, angles = pairs.xp, []
+    for render, truth in zip(pairs.renders, pairs.truths, strict=True):
+        cross, dot = pairs.backend.pixel_products(render, truth)
+        counted = (cross != 0) | (dot != 0)
+        with np.errstate(invalid="ignore"):
+            angles.append((xp.arctan2(cross, dot) * counted).sum(1).sum() / xp.count_nonzero(counted))
+    return xp.stack(angles) * (180 / math.pi)

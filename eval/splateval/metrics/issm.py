@@ -1,0 +1,45 @@
+"""ISSM (Aljanabi et al. 2019), in the form that the image-similarity-measures toolkit made common.
+
+(0.8 C E + e) / (0.3 C E + 0.5 E + 0.7 S + e), where C is the correlation of the Canny edge maps,
+E is -sum(h log2 h) over the counts of a 10x10 joint histogram, and S is scikit-image's SSIM.
+"""
+
+import math
+
+import numpy as np
+
+from splateval.kernels.backend import Array
+from splateval.kernels.cpu.edges import canny, joint_histogram
+from splateval.metrics.pairs import Pairs
+from splateval.metrics.table import METRICS
+
+_BINS = 10
+
+
+def _eight_bits(image: np.ndarray, data_range: float) -> np.ndarray:
+    if image.dtype == np.uint8:
+        return image
+    # A range that counts levels drops its low bits. Levels past the range wrap, as in the published value.
+    if data_range > 255:
+        return (image * np.float32(256 / (data_range + 1))).astype(np.int32).astype(np.uint8)
+    return np.rint(image * np.float32(255 / data_range)).clip(0, 255).astype(np.uint8)
+
+
+def _edge_correlation(x: np.ndarray, y: np.ndarray, data_range: float) -> float:
+    a, b = (canny(_eight_bits(image, data_range), 100, 200) for image in (x, y))
+    in_a, in_b, in_both = (np.count_nonzero(edges) / a.size for edges in (a, b, a & b))
+    spread = math.sqrt(in_a * (1 - in_a) * in_b * (1 - in_b))
+    return (in_both - in_a * in_b) / spread if spread else math.nan
+
+
+def _entropy(x: np.ndarray, y: np.ndarray) -> float:
+    counts = joint_histogram(x, y, _BINS)
+    counts = counts[counts > 0]
+    return -float((counts * np.log2(counts)).sum())
+
+
+def issm(pairs: Pairs) -> Array:
+    terms = [(_edge_correlation(x, y, pairs.data_range), _entropy(x, y)) for x, y in pairs.arrays()]
+    edges, entropy = pairs.backend.upload(np.array(terms, np.float32)).T
+    similarity = METRICS["SSIM-sk7"].compute(pairs)
+    return (0.8 * edges * entropy + math.e) / (0.3 * edges * entropy + 0.5 * entropy + 0.7 * similarity + math.e)

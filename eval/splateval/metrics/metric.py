@@ -1,0 +1,141 @@
+"""One row of the table of metrics. Importable without NumPy or torch."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from splateval.errors import InputError, NotApplicableError
+
+if TYPE_CHECKING:
+    from splateval.kernels.backend import Array
+    from splateval.metrics.pairs import Pairs
+
+Options = Mapping[str, Any]
+
+_CHOICES = {
+    "border": ("zero", "valid", "reflect"),
+    "window": ("gaussian", "uniform"),
+    "net": ("vgg", "alex", "squeeze"),
+    "input": ("raw", "scaled"),
+    "epsilon": ("outside", "inside"),
+    "correction": ("none", "quadratic", "affine"),
+    "base": ("MS-SSIM", "SSIM"),
+    "ssim": ("SSIM", "SSIM-sk7"),
+}
+
+
+def _resolve(function: str | Callable[..., Any]) -> Callable[..., Any]:
+    if callable(function):
+        return function
+    module, name = function.split(":")
+    return getattr(import_module(f"splateval.metrics.{module}"), name)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`function(pairs, **options)` gives one value per pair, and is named as "module:function" to load late.
+
+    With `reduce`, it gives features per pair, and `reduce` turns a whole set's into one value.
+    `load(weights_folder, **options)` fetches what it needs and names the weights.
+    `tolerance` is the gate's default for a scene's mean. Raise `revision` when the formula changes.
+    """
+
+    key: str
+    function: str | Callable[..., Any]
+    summary: str
+    higher_is_better: bool
+    tolerance: float
+    unit: str = ""
+    decimals: int = 3
+    options: Options = field(default_factory=dict)
+    smallest: int | Callable[[Options], int] = 1
+    needs_colour: bool = False
+    pointwise: bool = False
+    handles_masks: bool = False
+    undefined: str = ""
+    load: str | None = None
+    reduce: str | None = None
+    correction: str = "none"
+    revision: int = 1
+
+    @property
+    def smallest_side(self) -> int:
+        return self.smallest(self.options) if callable(self.smallest) else self.smallest
+
+    @property
+    def uses_lpips(self) -> bool:
+        return self.load == "lpips:load"
+
+    @property
+    def why_undefined(self) -> str:
+        return f"{self.key} is undefined here: {self.undefined or 'its value is not a number'}."
+
+    def signature(self, *settings: str) -> str:
+        """Everything that the number depends on besides the images. The key plays no part."""
+        formula = self.function.split(":")[1] if isinstance(self.function, str) else f"user.{self.key}"
+        options = {**self.options, **({"correction": self.correction} if self.correction != "none" else {})}
+        return "|".join(
+            [f"{formula}/{self.revision}", *(f"{name}:{value}" for name, value in options.items()), *settings]
+        )
+
+    def variant(self, key: str, summary: str | None = None, /, **changes: Any) -> Metric:
+        """The same formula with other options."""
+        options = {**self.options, "correction": self.correction}
+        for name, value in changes.items():
+            if name not in options:
+                raise InputError(f"{self.key} has no option {name!r}. It has: {', '.join(options)}.")
+            options[name] = _checked(name, value, options[name])
+        correction = options.pop("correction")
+        if "window" in options and options["size"] % 2 == 0 and options["border"] != "valid":
+            raise InputError("a window of even size has no centre. Give an odd size, or border=valid.")
+        return replace(self, key=key, summary=summary or self.summary, options=options, correction=correction)
+
+    def prepare(self, weights: Path | None) -> str | None:
+        return _resolve(self.load)(weights, **self.options) if self.load else None
+
+    def check(self, pairs: Pairs) -> None:
+        height, width, channels = pairs.truths[0].shape
+        if min(height, width) < (side := self.smallest_side):
+            raise NotApplicableError(
+                f"{self.key} needs at least {side}x{side} pixels, and the images are {width}x{height}."
+            )
+        if channels not in (1, 3) and self.needs_colour:
+            raise NotApplicableError(f"{self.key} needs RGB or grey images, and these have {channels} bands.")
+
+    def compute(self, pairs: Pairs) -> Array:
+        self.check(pairs)
+        if self.correction != "none":
+            pairs = pairs.shared(_resolve(f"correction:{self.correction}"))
+        if pairs.inside is not None and self.pointwise:
+            pairs = pairs.shared(type(pairs).only_inside)
+        elif pairs.mask_policy == "dycheck" and not self.handles_masks:
+            raise NotApplicableError(f"{self.key} has no definition under the dycheck mask policy.")
+        return pairs.shared(_resolve(self.function), **self.options)
+
+    def combine(self, features: list[Any]) -> float:
+        assert self.reduce is not None
+        return float(_resolve(self.reduce)(features))
+
+
+def _checked(name: str, value: Any, default: Any) -> Any:
+    """`value` in the type of `default`; from the command line it arrives as text."""
+    text = str(value).lower()
+    if isinstance(default, (bool, str)):
+        choices = {str(choice).lower(): choice for choice in _CHOICES.get(name, (True, False))}
+        if text in choices:
+            return choices[text]
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    try:
+        number = type(default)(text)
+    except ValueError:
+        number = 0
+    if not (1 if name == "size" else 0) < number < math.inf:
+        raise InputError(
+            f"{name} must be {'a whole number above 1' if name == 'size' else 'a positive number'}, not {value!r}."
+        )
+    return number

@@ -1,0 +1,1 @@
+"""Pretrained networks: their shapes, and where their weights come from."""

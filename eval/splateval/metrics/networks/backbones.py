@@ -1,0 +1,68 @@
+"""The three LPIPS networks as chains of layers. Numbers are indices in torchvision's `features`."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from splateval.kernels.network import Layer, Network
+from splateval.metrics.networks import sources
+from splateval.metrics.networks.heads import read_heads
+from splateval.metrics.networks.sources import Tensors
+
+Heads = Iterator[np.ndarray]
+
+
+def _convolution(
+    tensors: Tensors, name: int | str, head: np.ndarray | None, stride: int = 1, padding: int | None = None
+) -> Layer:
+    weight, bias = tensors[f"features.{name}.weight"], tensors[f"features.{name}.bias"]
+    size = weight.shape[-1]
+    return Layer(size, stride, size // 2 if padding is None else padding, weight=weight, bias=bias, head=head)
+
+
+def _vgg(tensors: Tensors, heads: Heads) -> Iterator[Layer]:
+    for index in sources.VGG_CONVOLUTIONS:
+        if index in (5, 10, 17, 24):
+            yield Layer(2, 2)
+        yield _convolution(tensors, index, next(heads) if index in (2, 7, 14, 21, 28) else None)
+
+
+def _alex(tensors: Tensors, heads: Heads) -> Iterator[Layer]:
+    yield _convolution(tensors, 0, next(heads), stride=4, padding=2)
+    for index in (3, 6, 8, 10):
+        if index in (3, 6):
+            yield Layer(3, 2)
+        yield _convolution(tensors, index, next(heads))
+
+
+def _squeeze(tensors: Tensors, heads: Heads) -> Iterator[Layer]:
+    yield _convolution(tensors, 0, next(heads), stride=2, padding=0)
+    for index in (3, 4, 6, 7, 9, 10, 11, 12):
+        if index in (3, 6, 9):
+            yield Layer(3, 2, round_up=True)
+        yield _convolution(tensors, f"{index}.squeeze", None)
+        # The two parallel branches are one 3x3 convolution in which half the filters have only a centre.
+        narrow, wide = f"features.{index}.expand1x1", f"features.{index}.expand3x3"
+        centres = np.pad(tensors[f"{narrow}.weight"], [(0, 0), (0, 0), (1, 1), (1, 1)])
+        weight = np.concatenate([centres, tensors[f"{wide}.weight"]])
+        bias = np.concatenate([tensors[f"{narrow}.bias"], tensors[f"{wide}.bias"]])
+        yield Layer(3, 1, 1, weight=weight, bias=bias, head=None if index in (3, 6) else next(heads))
+
+
+_BUILDERS: dict[str, Callable[[Tensors, Heads], Iterator[Layer]]] = {"vgg": _vgg, "alex": _alex, "squeeze": _squeeze}
+
+
+@cache
+def load_network(net: str, folder: Path | None) -> Network:
+    heads = iter(read_heads(net))
+    tensors = (
+        sources.vgg_tensors(folder) if net == "vgg" else sources.read_torch_features(sources.FILES[net].fetch(folder))
+    )
+    return Network(tuple(_BUILDERS[net](tensors, heads)))
+
+
+def weights_name(net: str) -> str:
+    backbone = f"vgg16 sha256:{sources.VGG_SHA256[:16]}" if net == "vgg" else sources.FILES[net].name
+    return f"{backbone}, lpips v0.1"

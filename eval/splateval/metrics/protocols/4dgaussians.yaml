@@ -1,0 +1,2 @@
+# metrics.py of hustvl/4DGaussians.
+metrics: [SSIM, PSNR, LPIPS-vgg, LPIPS-alex, MS-SSIM, D-SSIM]

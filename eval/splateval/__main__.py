@@ -1,0 +1,4 @@
+from splateval.cli.main import run_program
+
+if __name__ == "__main__":
+    run_program()

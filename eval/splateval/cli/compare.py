@@ -1,0 +1,42 @@
+"""`splateval compare`."""
+
+import argparse
+from contextlib import closing
+from pathlib import Path
+
+from splateval.cli.console import BAD_INPUT, SUCCESS, complain, deliver
+from splateval.cli.options import add_scoring_options, settings_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("render", type=Path, metavar="RENDER", help="an image, or a folder of images")
+    parser.add_argument("truth", type=Path, metavar="GT", help="its ground truth")
+    parser.add_argument("--format", choices=("text", "json", "csv"), default="text", help="default: text")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write there instead of printing")
+    parser.add_argument("--maps", type=Path, metavar="DIR", help="save per-pixel maps as pictures and as .npy")
+    add_scoring_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from splateval.cli.progress import Progress
+    from splateval.reports.comparison import format_comparison
+    from splateval.run.compare import as_scene, compare
+
+    settings = settings_from(options)
+    scene = as_scene(options.render, options.truth)
+    with closing(Progress(options.quiet)) as progress:
+        result = compare(scene, settings, progress)
+    if result.metrics:
+        deliver(
+            format_comparison(result, settings.metrics, options.render, options.truth, options.format), options.output
+        )
+    for label, messages in (("warning", result.warnings), ("error", result.failures)):
+        for message in messages:
+            complain(label, message)
+    if options.maps and result.metrics:
+        from splateval.reports.heatmaps import save_maps
+        from splateval.run.maps import view_maps
+
+        for name, maps in view_maps(scene, settings, with_lpips="LPIPS" in result.metrics):
+            save_maps(options.maps, name, maps)
+    return BAD_INPUT if result.failures or not result.metrics else SUCCESS

@@ -1,0 +1,76 @@
+"""Picks the command, and turns its outcome into an exit status."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from splateval import __version__
+from splateval.cli.console import BAD_INPUT, INTERRUPTED, complain
+from splateval.errors import SplatevalError
+
+COMMANDS = {
+    "score": "score scenes, and write results.json, per_view.json and evaluation.json",
+    "compare": "score two images or two folders, and print the result",
+    "table": "make paper tables from stored results",
+    "baseline": "record scores to gate against",
+    "check": "compare scores with a baseline, for CI",
+    "report": "write an HTML report",
+    "figure": "draw comparison figures and charts",
+    "metrics": "list the metrics",
+    "weights": "fetch and verify network weights ahead of an offline run",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    """Takes --snake_case for every --kebab-case option."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        def kebab(argument: str) -> str:
+            name, equals, value = argument.partition("=")
+            return name.replace("_", "-") + equals + value if name.startswith("--") else argument
+
+        return super().parse_known_args([kebab(argument) for argument in args], namespace)
+
+
+def _parser(command: str | None) -> argparse.ArgumentParser:
+    """Only the chosen command's module is imported."""
+    parser = _Parser(prog="splateval", description="Scores Gaussian-splatting renders against their ground truth.")
+    parser.add_argument("--version", action="version", version=f"splateval {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name == command:
+            module = import_module(f"splateval.cli.{name}")
+            module.add_arguments(subparser)
+            subparser.add_argument("--version", action="version", version=f"splateval {__version__}")
+            subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        options = _parser(arguments[0] if arguments else None).parse_args(arguments)
+        return options.run(options)
+    except SplatevalError as error:
+        complain("error", str(error))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        complain("interrupted", "finished views are kept; run again to resume")
+        return INTERRUPTED
+
+
+def run_program(*first_arguments: str) -> NoReturn:
+    """The entry point of a process."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for library in ("imagecodecs", "tifffile", "huggingface_hub", "fontTools"):  # their failures reach us as errors
+        logging.getLogger(library).setLevel(logging.ERROR)
+    status = main([*first_arguments, *sys.argv[1:]])
+    if status == INTERRUPTED:
+        sys.stderr.flush()
+        os._exit(status)  # a normal exit would wait for the threads that are still computing
+    sys.exit(status)

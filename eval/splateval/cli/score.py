@@ -1,0 +1,53 @@
+"""`splateval score`, and metrics.py."""
+
+import argparse
+from collections import Counter
+from contextlib import closing
+
+from splateval.cli.console import BAD_INPUT, SUCCESS, complain, say
+from splateval.cli.options import add_scene_options, add_scoring_options, settings_from
+from splateval.run.settings import Settings
+from splateval.words import counted, listing
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scene_options(parser)
+    parser.add_argument(
+        "--dry-run", action="store_true", help="list scenes, methods, sizes and problems; score nothing"
+    )
+    add_scoring_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = settings_from(options)
+    if options.dry_run:
+        return _dry_run(options.model_paths, settings)
+    from splateval.cli.progress import SceneProgress
+    from splateval.run.evaluate import evaluate_paths
+
+    with closing(SceneProgress(options.quiet, values=True)) as progress:
+        result = evaluate_paths(options.model_paths, settings, progress)
+    if result.failures and len(result.scenes) > 1:
+        failed = [scene.path for scene in result.scenes if scene.messages("failures")]
+        complain("error", f"{len(failed)} of {len(result.scenes)} scenes are incomplete: {listing(failed)}")
+    return BAD_INPUT if result.failures else SUCCESS
+
+
+def _dry_run(paths: list[str], settings: Settings) -> int:
+    from splateval.run.inspection import inspect_method
+    from splateval.scenes.walker import find_scenes
+
+    status = SUCCESS
+    for scene in find_scenes(paths, settings.split, settings.methods):
+        say(f"Scene: {scene.label}")
+        problems = [f"{scene.label}: {problem}" for problem in scene.problems]
+        for method in scene.methods:
+            views, faults = inspect_method(scene, method, settings, with_hash=False)
+            sizes = Counter(f"{view.width}x{view.height}" for view in views.values())
+            facts = [counted(len(method.views), "view"), listing(sizes), f"{method.layout} layout"]
+            say(f"  {method.name}: {', '.join(filter(None, facts))}")
+            problems += [f"{scene.label}, method {method.name}: {fault}" for fault in faults]
+        for problem in problems:
+            complain("error", problem)
+            status = BAD_INPUT
+    return status

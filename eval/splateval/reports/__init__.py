@@ -1,0 +1,1 @@
+"""Tables, the regression gate, the HTML report and figures, all from stored results."""

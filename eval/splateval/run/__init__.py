@@ -1,0 +1,1 @@
+"""Works out what still needs scoring, and drives reader, metrics and writer."""

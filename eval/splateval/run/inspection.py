@@ -1,0 +1,97 @@
+"""Checks names and sizes, and fingerprints the files, before anything is decoded."""
+
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from splateval.errors import ImageError, InputError
+from splateval.images.fingerprints import FileInfo, inspect_file
+from splateval.images.prepare import check_sizes
+from splateval.machine import usable_cores
+from splateval.results.evaluation import FileRecord, ViewRecord
+from splateval.run.settings import Settings
+from splateval.scenes.masks import find_masks
+from splateval.scenes.model import Method, Scene, View
+
+_MOST_PROBLEMS = 5
+
+
+def _inspect_all(paths: Iterable[Path], with_hash: bool) -> dict[Path, FileInfo | ImageError]:
+    def inspect(share: list[Path]) -> dict[Path, FileInfo | ImageError]:
+        found: dict[Path, FileInfo | ImageError] = {}
+        for path in share:
+            try:
+                found[path] = inspect_file(path, with_hash)
+            except ImageError as error:
+                found[path] = error
+        return found
+
+    unique = list(dict.fromkeys(paths))
+    # Threads gain only on large files; on small ones they would just fight over the GIL.
+    threads = (
+        min(usable_cores(), 8) if unique and os.path.isfile(unique[0]) and unique[0].stat().st_size > 1 << 17 else 1
+    )
+    with ThreadPoolExecutor(threads) as pool:
+        return {
+            path: info
+            for found in pool.map(inspect, (unique[i::threads] for i in range(threads)))
+            for path, info in found.items()
+        }
+
+
+def inspect_method(
+    scene: Scene, method: Method, settings: Settings, with_hash: bool = True
+) -> tuple[dict[str, ViewRecord], list[str]]:
+    """Each view's record, as yet without scores, and all that is wrong with the method."""
+    problems = list(method.problems)
+    masks: dict[str, Path] = {}
+    if settings.masks and method.views:
+        try:
+            masks = find_masks(settings.masks, scene, method.views)
+        except InputError as error:
+            problems.append(str(error))
+    files = _inspect_all(
+        [*(path for view in method.views for path in (view.render, view.truth)), *masks.values()], with_hash
+    )
+    records = {}
+    for view in method.views:
+        try:
+            records[view.name] = _record(scene, view, masks.get(view.name), files, settings)
+        except ImageError as error:
+            problems.append(str(error))
+    return records, shortened(problems)
+
+
+def shortened(problems: list[str]) -> list[str]:
+    problems = list(dict.fromkeys(problems))
+    more = len(problems) - _MOST_PROBLEMS
+    return problems[:_MOST_PROBLEMS] + ([f"{more} more like these."] if more > 0 else [])
+
+
+def _record(
+    scene: Scene, view: View, mask: Path | None, files: dict[Path, FileInfo | ImageError], settings: Settings
+) -> ViewRecord:
+    def checked(path: Path) -> tuple[FileRecord, tuple[int, int]]:
+        if isinstance(info := files[path], ImageError):
+            raise info
+        return FileRecord(_route(scene.folder, path), info.bytes, info.hash), info.size
+
+    (render, render_size), (truth, (width, height)) = checked(view.render), checked(view.truth)
+    if view.canvas and width % 2:
+        raise ImageError(f"{view.render} is {width} pixels wide, so it is not two images side by side. Move it away.")
+    try:
+        check_sizes(render_size, (width, height), settings.preparation)
+    except ImageError as error:
+        raise ImageError(f"{view.render}: {error}") from error
+    return ViewRecord(
+        width // 2 if view.canvas else width, height, render, truth, checked(mask)[0] if mask else None, view.canvas
+    )
+
+
+def _route(scene: Path, path: Path) -> str:
+    """From the scene where the file lies inside it, so that a scene can be moved."""
+    parts = path.parts
+    if parts[: len(scene.parts)] == scene.parts and path.is_absolute() == scene.is_absolute():
+        return "/".join(parts[len(scene.parts) :])
+    return path.absolute().as_posix()

@@ -1,0 +1,35 @@
+"""Per-pixel maps of the views of a method."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from splateval.errors import SplatevalError
+from splateval.machine import usable_cores
+from splateval.metrics import maps
+from splateval.run.devices import make_backends
+from splateval.run.loading import Loader
+from splateval.run.method_job import MethodJob
+from splateval.run.scoring import upload_pairs
+from splateval.run.settings import Settings
+from splateval.run.work import Recipe
+from splateval.scenes.model import Scene
+
+
+def view_maps(scene: Scene, settings: Settings, with_lpips: bool) -> Iterator[tuple[str, dict[str, np.ndarray]]]:
+    """Each view's name and maps, for a scene of one method that has been scored without failure."""
+    tasks = list(MethodJob(scene, scene.methods[0], settings, None).tasks(0))
+    metrics = {metric.key: metric for metric in settings.metrics}
+    pixels = sum(task.pixels for _, task in tasks)
+    recipe = Recipe(metrics, settings.preparation, settings.weights, settings.devices, settings.precision, pixels)
+    backend = make_backends(recipe, usable_cores(), 1)[0]
+
+    for name, task in tasks:
+        _, outcome, pair = Loader(settings.preparation).load(task)
+        if pair is None:
+            raise SplatevalError(outcome.error)
+        pairs = upload_pairs([pair], recipe, backend)
+        found = {"error": maps.error_map(pairs), "block-psnr": maps.block_psnr_map(pairs), "ssim": maps.ssim_map(pairs)}
+        found |= maps.ssim_part_maps(pairs)
+        yield name, found | ({"lpips": backend.run(partial(maps.lpips_map, pairs))} if with_lpips else {})

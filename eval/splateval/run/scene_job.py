@@ -1,0 +1,135 @@
+"""One scene during a run: its methods, and when and what to store."""
+
+import time
+
+from splateval.errors import StorageError
+from splateval.results import familiar
+from splateval.results.evaluation import MethodRecord
+from splateval.results.folder import ResultFolder
+from splateval.results.returned import MethodResult, SceneResult
+from splateval.results.store import Contents, Store
+from splateval.run.method_job import MethodJob
+from splateval.run.settings import Settings
+from splateval.scenes.model import Method, Scene
+from splateval.words import listing
+
+_CHECKPOINT_SECONDS = 2.0
+_WORK_PER_SAVE = 10  # a huge scene is saved less often, to keep saving a small share of the time
+
+
+class SceneJob:
+    def __init__(self, scene: Scene, settings: Settings, *, stored: bool = True) -> None:
+        self.methods: list[MethodJob] = []
+        self.unsaved = False
+        self._scene, self._settings = scene, settings
+        self._next_save = time.monotonic() + _CHECKPOINT_SECONDS
+        self._archived: list[str] = []
+        self._retired: dict[str, list[str]] = {}
+        self._store: Store | None = None
+        self._result = SceneResult(scene.label, None, failures=list(scene.problems))
+        if stored and scene.folder.is_dir():
+            self._result.output = settings.output / scene.name if settings.output else scene.folder
+            self._store = Store(
+                ResultFolder(self._result.output, settings.variant), scene.folder, settings.split, settings.protocol
+            )
+        try:
+            self._plan(self._store.read() if self._store else None)
+        except StorageError as error:
+            self._result.failures.append(str(error))
+            self.methods, self._store = [], None
+
+    def _plan(self, contents: Contents | None) -> None:
+        records = contents.evaluation.methods if contents else {}
+        scored = {*(contents.results if contents else ()), *(name for name, record in records.items() if record.views)}
+        can_score = any(method.has_renders for method in self._scene.methods)
+        for method in self._scene.methods:
+            method.name = _stored_name(method, records)
+            if contents and not all(
+                isinstance(d.get(method.name, {}), dict) for d in (contents.results, contents.per_view)
+            ):
+                raise StorageError(
+                    f"the result files have an entry {method.name} that holds no metrics. Remove that entry."
+                )
+            if can_score and not method.has_renders and method.name in scored:
+                self._archived.append(method.name)
+            else:
+                self.methods.append(MethodJob(self._scene, method, self._settings, records.get(method.name)))
+        self._archived += [
+            name for name, record in records.items() if name not in self._archived and self._is_gone(record)
+        ]
+        if self._archived:
+            self._result.warnings.append(
+                f"the renders of {listing(self._archived)} are gone; the stored values are kept"
+            )
+        if self._store and not self.done:
+            self._store.check_writable()
+
+    def _is_gone(self, record: MethodRecord) -> bool:
+        found = any(method.source == record.source for method in self._scene.methods)
+        files = (self._scene.folder / view.render.path for view in record.views.values())
+        return not found and bool(record.views) and not any(file.exists() for file in files)
+
+    @property
+    def done(self) -> bool:
+        return not any(method.needs for method in self.methods)
+
+    def checkpoint(self) -> None:
+        if self.unsaved and time.monotonic() >= self._next_save:
+            self.save()
+
+    def save(self) -> None:
+        if self._store is None:
+            return
+        start = time.monotonic()
+        try:
+            if self.unsaved or self._store.would_change(self._apply):
+                for path in self._store.update(self._apply):
+                    self._result.warnings.append(f"an unreadable file was set aside as {path}")
+        except StorageError as error:
+            if self.done:  # an earlier failure may pass, when room is made on the disk
+                self._result.failures.append(str(error))
+        self.unsaved = False
+        self._next_save = time.monotonic() + max(_CHECKPOINT_SECONDS, _WORK_PER_SAVE * (time.monotonic() - start))
+
+    def _apply(self, contents: Contents) -> None:
+        records = contents.evaluation.methods
+        for name in self._archived:
+            if name in records and records[name].status == "complete":
+                records[name].status = "archived"
+        for job in self.methods:
+            record = records[job.name] = job.merged_with(records.get(job.name))
+            if record.status == "complete":
+                order = list(self._settings.key_order)
+                self._retired[job.name] = familiar.publish(job.name, record, contents.results, contents.per_view, order)
+
+    def finish(self) -> SceneResult:
+        self.save()
+        self._result.methods = {job.name: self._method_result(job) for job in self.methods}
+        self.methods = []
+        return self._result
+
+    def _method_result(self, job: MethodJob) -> MethodResult:
+        record = job.merged_with(None)
+        result = MethodResult(job.name, warnings=list(record.warnings), failures=list(record.failures))
+        for key, metric in record.metrics.items() if record.status == "complete" else ():
+            if metric.mean is not None:
+                result.metrics[key], result.signatures[key] = float(metric.mean), metric.signature
+                if not metric.per_set:
+                    result.per_view[key] = {name: float(view.scores[key]) for name, view in record.views.items()}
+        for name, view in record.views.items():
+            if details := {key: value for key, value in (("shift", view.shift), ("coverage", view.coverage)) if value}:
+                result.details[name] = details
+        if retired := self._retired.get(job.name):
+            result.warnings.append(
+                f"the stored {listing(retired)} came from other images or settings, and moved to `outdated` in the"
+                " evaluation file; name them in --metrics to score them again"
+            )
+        return result
+
+
+def _stored_name(method: Method, records: dict[str, MethodRecord]) -> str:
+    """Mip-Splatting's resolutions share a folder. Each keeps the name under which it was first stored."""
+    if not method.exact_name:
+        return method.name
+    known = next((name for name, record in records.items() if record.source == method.source), None)
+    return known or (method.exact_name if method.name in records else method.name)

@@ -1,10 +1,13 @@
+import fcntl
 import json
 import os
 import pty
 import re
 import shutil
+import struct
 import subprocess
 import sys
+import termios
 
 import numpy as np
 import pytest
@@ -91,9 +94,9 @@ def test_help_is_light_and_version_prints(cli):
 
 def test_a_terminal_gets_a_bar_and_quiet_gets_nothing(score, scene):
     ours, theirs = pty.openpty()
-    subprocess.run(
-        [*PROGRAM, "-m", scene, "--metrics", "PSNR"], stderr=theirs, check=True, env=os.environ | {"TQDM_NROWS": "24"}
-    )
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    subprocess.run([*PROGRAM, "-m", scene, "--metrics", "PSNR"], stderr=theirs, check=True)
+    os.close(theirs)
     assert b"0/6 views" in os.read(ours, 4096)
     ran = score(scene, "--quiet", "--force")
     assert (ran.out, ran.err) == ("", "")

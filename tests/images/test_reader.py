@@ -136,7 +136,7 @@ def test_a_rotation_tag_is_reported_and_ignored(suffix, tmp_path):
 def test_a_huge_image_is_refused_from_its_header(tmp_path):
     header = b"IHDR" + struct.pack(">IIBBBBB", 60000, 60000, 8, 2, 0, 0, 0)
     (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\r" + header + struct.pack(">I", zlib.crc32(header)))
-    with pytest.raises(ImageError, match="60000x60000.*250,000,000"):
+    with pytest.raises(ImageError, match=r"60000x60000.*250,000,000"):
         inspect_file(tmp_path / "a.png")
 
 

@@ -71,9 +71,9 @@ def test_writers_side_by_side_all_keep_their_results(tmp_path):
     jobs = [["--methods", method, *QUICK] for method in methods] + [["--metrics", "MAE"]]
     processes = [subprocess.Popen([sys.executable, "-c", EAGER, "-q", "-m", scene, *job]) for job in jobs]
     assert [process.wait() for process in processes] == [0] * 4
-    assert {name: list(values) for name, values in read(scene / "results.json").items()} == dict.fromkeys(
-        methods, ["SSIM", "PSNR", "MAE"]
-    )
+    assert {name: list(values) for name, values in read(scene / "results.json").items()} == {
+        name: ["SSIM", "PSNR", "MAE"] for name in methods
+    }
     assert splateval.evaluate(scene, metrics="SSIM PSNR MAE").views_scored == 0
 
 

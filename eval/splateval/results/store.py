@@ -1,6 +1,7 @@
 """Updates one scene's result files, safely against crashes, full disks and other writers."""
 
 import itertools
+import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -119,7 +120,10 @@ class Store:
 
 
 def _snapshot(contents: Contents) -> list[bytes]:
-    return [msgspec.msgpack.encode(part) for part in (contents.evaluation, contents.per_view, contents.results)]
+    return [
+        msgspec.json.encode(contents.evaluation),
+        *(json.dumps(d).encode() for d in (contents.per_view, contents.results)),
+    ]
 
 
 def _spare_name(path: Path) -> Path:

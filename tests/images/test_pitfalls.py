@@ -73,10 +73,10 @@ def test_stems_pair_across_formats_and_a_lossy_render_is_noted(score, scene, met
 def test_a_float_render_against_eight_bits_keeps_its_depth(score, scene, method):
     truth = load(method / "gt/00000.png")
     (method / "renders/00000.png").unlink()
-    np.save(method / "renders/00000.npy", truth / 255 * 0.999)
+    np.save(method / "renders/00000.npy", truth / 255 * 0.99)
     for arguments, factor in (([], 1), (["--data-range", "2"], 0.5)):
         assert score(scene, *arguments).status == 0
-        assert psnr_of(scene, "00000.npy") == pytest.approx(formulas.psnr(truth * 0.999 * factor, truth), abs=1e-4)
+        assert psnr_of(scene, "00000.npy") == pytest.approx(formulas.psnr(truth * 0.99 * factor, truth), abs=1e-4)
 
 
 def test_a_perfect_view_is_infinite_and_named(score, scene, method):

@@ -72,8 +72,10 @@ class Store:
     def check_writable(self) -> None:
         with self._locked():
             probe = self.folder.evaluation.with_name(f".{self.folder.evaluation.name}.tmp")
-            probe.write_bytes(b"?")
-            probe.unlink()
+            try:
+                probe.write_bytes(b"?")
+            finally:
+                probe.unlink(missing_ok=True)
 
     def update(self, change: Callable[[Contents], None]) -> list[Path]:
         """Apply `change` to what is on disk now. Returns the new names of unreadable files that were set aside."""

@@ -42,3 +42,8 @@ def columns(rows: list[list[str]], left: int = 1) -> str:
         for row in rows
     )
     return "\n".join(line.rstrip() for line in lines)
+
+
+def file_name(text: str) -> str:
+    """`text` as one harmless part of a path."""
+    return re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|]', "_", text)

@@ -7,7 +7,8 @@ GAUSSIAN = np.exp(-(np.arange(-5, 6) ** 2) / 4.5) / np.exp(-(np.arange(-5, 6) **
 
 
 def psnr(render, truth, data_range=255):
-    return -10 * np.log10(np.mean(((render.astype(float) - truth) / data_range) ** 2))
+    with np.errstate(divide="ignore"):
+        return -10 * np.log10(np.mean(((render.astype(float) - truth) / data_range) ** 2))
 
 
 def ssim_map(render, truth, taps=GAUSSIAN, mode="constant"):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,24 @@ def protocol_name(name: str) -> str:
         return name.lower()
     stem = re.sub(r"[^\w.-]", "-", Path(name).stem)
     return f"custom-{stem}" if stem.lower() in (*BUILT_IN, "test", "train", "val", "eval") else stem
+
+
+def variant_name(split: str, protocol: str, *steps: str) -> str:
+    """What sets a run's files apart from results.json."""
+    return "_".join([*([split] if split != "test" else []), *([protocol] if protocol != DEFAULT else []), *steps])
+
+
+def full_signature(metric: Metric, preparation: Preparation, precision: str = "exact") -> str:
+    steps = [f"prepare:{'+'.join(names.values())}"] if (names := preparation.steps()) else []
+    return metric.signature(*steps, *(["precision:fast"] if precision == "fast" and metric.uses_lpips else []))
+
+
+@cache
+def protocol_signatures(name: str, right_half: bool = False) -> dict[str, str]:
+    """The signature that each key has under a protocol."""
+    protocol = load_protocol(name)
+    preparation = msgspec.structs.replace(protocol.preparation, right_half=True) if right_half else protocol.preparation
+    return {metric.key: full_signature(metric, preparation) for metric in protocol.select(["all"])[0]}
 
 
 def load_protocol(name: str) -> Protocol:

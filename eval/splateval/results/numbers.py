@@ -4,6 +4,7 @@ import json
 import math
 import struct
 from collections.abc import Collection
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any, Literal
 
 Score = float | Literal["Infinity", "-Infinity"]  # `float(score)` gives the number
@@ -20,6 +21,23 @@ def as_float32(value: float) -> float:
 
 def mean(values: Collection[float]) -> float:
     return (math.fsum(values) if all(map(math.isfinite, values)) else sum(values)) / len(values)
+
+
+def decimal_mean(values: Collection[float]) -> float:
+    """The mean of the numbers as they are written, so that published figures keep their decimal ties."""
+    if len(values) == 1 or not all(map(math.isfinite, values)):
+        return mean(values)
+    return float(sum(Decimal(repr(value)) for value in values) / len(values))
+
+
+def printed(value: float, decimals: int) -> str:
+    """Rounded as people do: a tie goes away from zero."""
+    if not math.isfinite(value):
+        return str(value)
+    with localcontext() as context:
+        context.rounding = ROUND_HALF_UP
+        text = f"{Decimal(repr(value)):.{decimals}f}"
+    return text.removeprefix("-") if float(text) == 0 else text
 
 
 def strict_json(document: Any, *, sort_keys: bool = False) -> str:

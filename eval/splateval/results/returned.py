@@ -10,6 +10,7 @@ class MethodResult:
     """`metrics` maps each key to the scene's value, and `per_view` maps it to each view's.
 
     `details` has the `shift` and mask `coverage` of the views that were aligned or masked.
+    `ground_truth` has a fingerprint of what each view was held against.
     """
 
     name: str
@@ -17,15 +18,17 @@ class MethodResult:
     per_view: dict[str, dict[str, float]] = field(default_factory=dict)
     details: dict[str, dict[str, Any]] = field(default_factory=dict)
     signatures: dict[str, str] = field(default_factory=dict)
+    ground_truth: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
 
 @dataclass
 class SceneResult:
-    """`path` is the scene as it was given, and `output` the folder that holds its result files."""
+    """`path` is the scene as it was given, `name` its place below the paths given, and `output` holds its files."""
 
     path: str
+    name: str
     output: Path | None
     methods: dict[str, MethodResult] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

@@ -26,7 +26,7 @@ class SceneJob:
         self._archived: list[str] = []
         self._retired: dict[str, list[str]] = {}
         self._store: Store | None = None
-        self._result = SceneResult(scene.label, None, failures=list(scene.problems))
+        self._result = SceneResult(scene.label, scene.name.as_posix(), None, failures=list(scene.problems))
         if stored and scene.folder.is_dir():
             self._result.output = settings.output / scene.name if settings.output else scene.folder
             self._store = Store(
@@ -117,6 +117,7 @@ class SceneJob:
                 if not metric.per_set:
                     result.per_view[key] = {name: float(view.scores[key]) for name, view in record.views.items()}
         for name, view in record.views.items():
+            result.ground_truth[name] = view.truth()
             if details := {key: value for key, value in (("shift", view.shift), ("coverage", view.coverage)) if value}:
                 result.details[name] = details
         if retired := self._retired.get(job.name):

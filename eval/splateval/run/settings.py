@@ -12,7 +12,7 @@ import msgspec
 from splateval.errors import InputError
 from splateval.images.options import MASK_POLICIES, Preparation, Reading
 from splateval.metrics.metric import Metric
-from splateval.metrics.protocol import DEFAULT, load_protocol
+from splateval.metrics.protocol import DEFAULT, full_signature, load_protocol, variant_name
 
 PathLike = str | os.PathLike[str]
 
@@ -41,8 +41,7 @@ class Settings:
     force: bool
 
     def signature(self, metric: Metric) -> str:
-        steps = [f"prepare:{'+'.join(names.values())}"] if (names := self.preparation.steps()) else []
-        return metric.signature(*steps, *(["precision:fast"] if self.precision == "fast" and metric.uses_lpips else []))
+        return full_signature(metric, self.preparation, self.precision)
 
 
 def weights_folder(weights: PathLike | None) -> Path | None:
@@ -112,8 +111,3 @@ def make_settings(
         output=Path(output).expanduser() if output else None,
         force=force,
     )
-
-
-def variant_name(split: str, protocol: str, *steps: str) -> str:
-    """What sets a run's files apart from results.json."""
-    return "_".join([*([split] if split != "test" else []), *([protocol] if protocol != DEFAULT else []), *steps])

@@ -1,0 +1,65 @@
+"""`splateval check`."""
+
+import argparse
+from pathlib import Path
+
+from splateval.cli.baseline import add_gate_options, score_runs
+from splateval.cli.console import BAD_INPUT, REGRESSION, SUCCESS, complain, deliver
+from splateval.cli.options import settings_from
+from splateval.config import read_config
+from splateval.errors import InputError, SplatevalError
+from splateval.metrics.protocol import BUILT_IN
+from splateval.reports.gate import formats
+from splateval.reports.gate.recording import summarise_runs
+from splateval.reports.gate.tolerances import GateConfig
+from splateval.reports.gate.verdict import Verdict, judge
+from splateval.results.baseline import read_baseline
+
+_FILES = {"junit": formats.as_junit, "json": formats.as_json, "markdown": formats.as_markdown}
+_STATUS = {"pass": SUCCESS, "regression": REGRESSION, "error": BAD_INPUT}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--baseline", type=Path, default=Path("baseline.json"), metavar="FILE", help="default: baseline.json")
+    add("-c", "--config", type=Path, metavar="YAML", help="tolerances; see configs/gate.yaml")
+    add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
+    add("--json", type=Path, metavar="FILE", help="also write JSON")
+    add("--markdown", type=Path, metavar="FILE", help="also write a summary for a pull request")
+    add("--report", type=Path, metavar="DIR", help="write an HTML report of the views that regressed")
+    add_gate_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    targets = {path: write for name, write in _FILES.items() if (path := getattr(options, name))}
+    if options.baseline.resolve() in map(Path.resolve, targets):
+        raise InputError(f"{options.baseline} is the baseline. Write the verdict to another file.")
+    try:
+        verdict = _check(options)
+    except SplatevalError as error:  # an earlier verdict must not stay in the files
+        verdict = Verdict(errors=[str(error)])
+    for label, messages in (("note", verdict.notes), ("error", verdict.errors)):
+        for message in messages:
+            complain(label, message)
+    if "-" not in map(str, targets):
+        deliver(formats.as_text(verdict), None)
+    for path, write in targets.items():
+        deliver(write(verdict), path)
+    return _STATUS[verdict.outcome]
+
+
+def _check(options: argparse.Namespace) -> Verdict:
+    baseline = read_baseline(options.baseline)
+    config = read_config(options.config, GateConfig) if options.config else GateConfig()
+    config.check_names(baseline)
+    if not options.protocol and baseline.protocol not in BUILT_IN:
+        raise InputError(f"the baseline follows the protocol {baseline.protocol}. Give its file with --protocol.")
+    recorded = {"split": baseline.split, "protocol": baseline.protocol, "methods": baseline.methods}
+    for name, value in (recorded | {"metrics": baseline.keys()}).items():
+        setattr(options, name, getattr(options, name) or value)
+    settings = settings_from(options)
+    result, named = score_runs(options, settings)
+    verdict = judge(baseline, summarise_runs(named, settings.metrics), settings.metrics, config)
+    verdict.errors[:0] = result.failures
+    verdict.notes += [message for scene in result.scenes for message in scene.messages("warnings")]
+    return verdict

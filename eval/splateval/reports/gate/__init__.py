@@ -1,0 +1,1 @@
+"""Records baselines, and holds new scores against them."""

@@ -1,0 +1,146 @@
+"""Holds scores against a baseline. Nothing passes for lack of data."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from splateval.metrics.metric import Metric
+from splateval.reports.gate.tolerances import GateConfig
+from splateval.results.baseline import Baseline, MethodBaseline, MetricBaseline, Scenes
+from splateval.results.numbers import mean
+from splateval.words import listing, natural_order
+
+_AGAIN = "If that is meant, record the baseline again."
+
+
+class Change(NamedTuple):
+    """Of one view, or of the mean if `view` is None. `loss` is positive where the score got worse."""
+
+    view: str | None
+    baseline: float
+    current: float
+    loss: float
+    tolerance: float
+
+    @property
+    def regressed(self) -> bool:
+        return self.loss > self.tolerance
+
+
+@dataclass
+class Finding:
+    """`views` are those that regressed, worst first."""
+
+    scene: str
+    method: str
+    metric: Metric
+    mean: Change
+    views: list[Change]
+
+    @property
+    def outcome(self) -> Literal["regressed", "improved", "passed"]:
+        if self.views or self.mean.regressed:
+            return "regressed"
+        return "improved" if -self.mean.loss > self.mean.tolerance else "passed"
+
+
+@dataclass
+class Verdict:
+    """`errors` say what could not be compared. `names` maps the baseline's scenes to the ones that were given."""
+
+    findings: list[Finding] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    names: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def regressions(self) -> list[Finding]:
+        """The worst first, as measured in tolerances."""
+
+        def severity(finding: Finding) -> float:
+            changes = [change for change in (finding.mean, *finding.views[:1]) if change.regressed]
+            return max(change.loss / change.tolerance if change.tolerance else math.inf for change in changes)
+
+        return sorted(
+            (finding for finding in self.findings if finding.outcome == "regressed"), key=severity, reverse=True
+        )
+
+    @property
+    def outcome(self) -> Literal["error", "regression", "pass"]:
+        return "error" if self.errors else "regression" if self.regressions else "pass"
+
+
+def judge(baseline: Baseline, current: Scenes, metrics: Sequence[Metric], config: GateConfig) -> Verdict:
+    verdict = Verdict(names=_match_scenes(list(baseline.scenes), list(current)))
+    if extra := [name for name in current if name not in verdict.names.values()]:
+        verdict.errors.append(
+            f"the baseline has no scene {listing(extra)}. Leave it out, or record the baseline again."
+        )
+    for scene in natural_order(baseline.scenes):
+        if scene not in verdict.names:
+            verdict.errors.append(f"the scene {scene} of the baseline is missing. Give it with -m. {_AGAIN}")
+            continue
+        old, new = baseline.scenes[scene], current[verdict.names[scene]]
+        if unknown := [method for method in new if method not in old]:
+            verdict.notes.append(f"{scene}: {listing(unknown)} is not in the baseline, and was not checked")
+        for method in natural_order(old):
+            faults = list(_faults(old[method], new[method])) if method in new else ["it has no current scores."]
+            verdict.errors += [f"{scene}, method {method}: {fault}" for fault in faults]
+            for metric in [] if faults else [metric for metric in metrics if metric.key in old[method].metrics]:
+                before, after = old[method].metrics[metric.key], new[method].metrics[metric.key]
+                limits = config.limits(scene, metric, before.tolerance)
+                verdict.findings.append(Finding(scene, method, metric, *_changes(before, after, metric, *limits)))
+    return verdict
+
+
+def _match_scenes(old: list[str], new: list[str]) -> dict[str, str]:
+    """By name, or by its end, since a name depends on which other scenes were given."""
+    if old == ["."] and len(new) == 1:
+        return {".": new[0]}
+    names = {name: name for name in old if name in new}
+    close = [
+        (a, b)
+        for a in set(old) - names.keys()
+        for b in set(new) - names.keys()
+        if a.endswith(f"/{b}") or b.endswith(f"/{a}")
+    ]
+    return names | {a: b for a, b in close if sum(a == c or b == d for c, d in close) == 1}
+
+
+def _faults(old: MethodBaseline, new: MethodBaseline) -> Iterator[str]:
+    if lost := natural_order(old.ground_truth.keys() - new.ground_truth.keys()):
+        yield f"views of the baseline are missing: {listing(lost)}. Render them."
+    if added := natural_order(new.ground_truth.keys() - old.ground_truth.keys()):
+        yield f"there are views that the baseline lacks: {listing(added)}. {_AGAIN}"
+    if changed := [view for view, truth in new.ground_truth.items() if old.ground_truth.get(view, truth) != truth]:
+        yield f"the ground truth has changed: {listing(changed)}. {_AGAIN}"
+    if unknown := [key for key in new.metrics if key not in old.metrics]:
+        yield f"the baseline has no {listing(unknown)}. Record it again with these --metrics."
+    for key, before in old.metrics.items():
+        after = new.metrics.get(key)
+        if after is None:
+            yield f"there is no current {key}."
+        elif after.signature != before.signature:
+            yield f"the signature of {key} was {before.signature}, and is {after.signature}. Use the same options."
+        elif not (lost or added) and before.views.keys() != after.views.keys():
+            yield f"the baseline lacks views of {key}. Record it again."
+        elif any(math.isnan(float(v)) for side in (before, after) for v in (side.mean, *side.views.values())):
+            yield f"{key} holds NaN. Record the baseline again."
+
+
+def _changes(
+    before: MetricBaseline, after: MetricBaseline, metric: Metric, of_mean: float, of_view: float
+) -> tuple[Change, list[Change]]:
+    def change(view: str | None, old: float, new: float, tolerance: float) -> Change:
+        loss = 0 if old == new else old - new if metric.higher_is_better else new - old
+        return Change(view, old, new, loss, tolerance)
+
+    views = [change(view, float(old), float(after.views[view]), of_view) for view, old in before.views.items()]
+    whole = change(None, float(before.mean), float(after.mean), of_mean)
+    # One perfect view makes the mean infinite, which must not hide what happens to the others.
+    finite = [view for view in views if math.isfinite(view.baseline) and math.isfinite(view.current)]
+    if finite and len(finite) < len(views):
+        rest = change(None, mean([view.baseline for view in finite]), mean([view.current for view in finite]), of_mean)
+        whole = rest if rest.regressed else whole
+    return whole, sorted((view for view in views if view.regressed), key=lambda view: -view.loss)

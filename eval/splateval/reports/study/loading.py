@@ -1,0 +1,126 @@
+"""From paths to a study."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from splateval.errors import InputError
+from splateval.metrics.protocol import protocol_name, protocol_signatures, variant_name
+from splateval.reports.study.benchmarks import BENCHMARKS, known_scene
+from splateval.reports.study.config import MethodConfig, StudyConfig
+from splateval.reports.study.model import Method, Study
+from splateval.reports.study.naming import Label, SceneId, name_entries
+from splateval.reports.study.quantities import choose_quantities
+from splateval.results.sources.entry import Entry
+from splateval.results.sources.scored import changed_image
+from splateval.results.sources.search import Search
+from splateval.words import listing, natural_key, natural_order, suggestion
+
+Labelled = list[tuple[Label, Entry]]
+
+
+def load_study(config: StudyConfig, show_checkpoints: bool = False) -> Study:
+    """With `show_checkpoints`, a lone method's checkpoints are set against each other unless one is asked for."""
+    if not config.paths:
+        raise InputError("no paths were given. Name folders that hold results.")
+    search = Search(config.split, config.variant or variant_name(config.split, protocol_name(config.protocol)))
+    search.add(config.paths)
+    labels, notes = name_entries(search.entries, search.roots, config.pattern)
+    study = Study([], [], [], notes, search.errors)
+    if search.unscored:
+        study.note(f"not scored yet: {listing(map(str, search.unscored))}. Run `splateval score` on them.")
+    labelled = _of_scenes(list(zip(labels, search.entries, strict=True)), config.scenes)
+    alone = show_checkpoints and len({label.method for label in labels}) == 1
+    labelled = _at_checkpoint(labelled, config.checkpoint or ("all" if alone else "last"))
+    study.scenes = sorted({label.scene for label, _ in labelled}, key=_scene_order)
+    wanted = config.method_configs() or {"*": MethodConfig()}
+    for name, options in _chosen_methods(natural_order({label.method for label, _ in labelled}), wanted).items():
+        method = Method(name, options.label or name, options.cite)
+        study.methods.append(method)
+        _fill(study, method, [pair for pair in labelled if pair[0].method == name])
+        if convention := options.convention or config.convention:
+            _declare(method, convention)
+    study.quantities = choose_quantities(study, config)
+    return study
+
+
+def _scene_order(scene: SceneId) -> tuple[object, ...]:
+    if scene.dataset in BENCHMARKS:
+        return 0, list(BENCHMARKS).index(scene.dataset), BENCHMARKS[scene.dataset].scenes.index(scene.name)
+    return 1, natural_key(scene.dataset), natural_key(scene.name)
+
+
+def _of_scenes(labelled: Labelled, names: Iterable[str]) -> Labelled:
+    present = {label.scene.name for label, _ in labelled}
+    wanted = {known_scene(name) or name for name in names}
+    for name in sorted(wanted - present):
+        raise InputError(f"there are no results for a scene {name}.{suggestion(name, present)}")
+    return [(label, entry) for label, entry in labelled if not wanted or label.scene.name in wanted]
+
+
+def _at_checkpoint(labelled: Labelled, wanted: int | str) -> Labelled:
+    """A last checkpoint that failed is still the last: an earlier one never stands in for it."""
+    steps = sorted({entry.step for _, entry in labelled if entry.step is not None})
+    if wanted == "all":
+        alone = len({label.method for label, _ in labelled}) == 1
+        return [
+            (label._replace(method=entry.name or str(entry.step) if alone else f"{label.method} @{entry.step}"), entry)
+            if entry.step is not None and len(steps) > 1
+            else (label, entry)
+            for label, entry in labelled
+        ]
+    if isinstance(wanted, int):
+        # gsplat and nerfstudio count steps from zero.
+        if not {wanted, wanted - 1} & set(steps):
+            raise InputError(
+                f"no run has the checkpoint {wanted}. There are: {listing(map(str, steps), 12) or 'none'}."
+            )
+        labelled = [(label, entry) for label, entry in labelled if entry.step in (wanted, wanted - 1, None)]
+    last: dict[object, int] = defaultdict(int)
+    for label, entry in labelled:
+        last[label, entry.place] = max(last[label, entry.place], entry.step or 0)
+    return [(label, entry) for label, entry in labelled if (entry.step or 0) == last[label, entry.place]]
+
+
+def _chosen_methods(names: list[str], wanted: dict[str, MethodConfig]) -> dict[str, MethodConfig]:
+    chosen: dict[str, MethodConfig] = {}
+    for pattern, options in wanted.items():
+        fitting = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
+        if not fitting:
+            raise InputError(f"no method is called {pattern}.{suggestion(pattern, names)} Found: {listing(names, 12)}.")
+        chosen |= {name: options for name in fitting if name not in chosen}
+    return chosen
+
+
+def _fill(study: Study, method: Method, labelled: Labelled) -> None:
+    claims: dict[Label, list[Entry]] = defaultdict(list)
+    for label, entry in sorted(labelled, key=lambda pair: natural_key(pair[0].run)):
+        claims[label].append(entry)
+    spoilt = set()
+    for label, (entry, *rivals) in claims.items():
+        if rivals:
+            raise InputError(
+                f"{entry.file} and {rivals[0].file} both seem to hold {method.name} on {label.scene.name}."
+                " Give one of them, or a --pattern that tells them apart, such as '{method}/{scene}/{run}'."
+            )
+        if changed := changed_image(entry):
+            entry.problem = f"{changed} has changed since it was scored. Score it again."
+        if entry.problem:
+            study.fail(f"{entry.place}, method {entry.name} is left out, since {entry.problem}")
+            spoilt.add(label.scene)
+        method.runs.setdefault(label.scene, []).append(entry)
+    method.runs = {scene: runs for scene, runs in method.runs.items() if scene not in spoilt}
+    at_step = defaultdict(list)
+    for scene, runs in method.runs.items():
+        for step in {entry.step for entry in runs if entry.step is not None}:
+            at_step[step].append(scene.name)
+    if len(at_step) > 1:
+        mix = "; ".join(f"{step} on {listing(names, 3)}" for step, names in sorted(at_step.items()))
+        study.note(f"{method.name} mixes checkpoints: {mix}. Choose one with --checkpoint.")
+
+
+def _declare(method: Method, convention: str) -> None:
+    signatures = protocol_signatures(convention)
+    for entry in (entry for runs in method.runs.values() for entry in runs):
+        for key, measure in entry.measures.items():
+            measure.signature = measure.signature or signatures.get(key)

@@ -1,0 +1,55 @@
+"""Methods by scenes, with one entry for each run."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from splateval.reports.study.naming import SceneId
+from splateval.results.sources.entry import Entry, Kind
+
+
+class Quantity(NamedTuple):
+    """A metric or a cost. Only a metric depends on the convention and the ground truth."""
+
+    key: str
+    label: str
+    kind: Kind
+    is_cost: bool
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} ({self.kind.unit})" if self.is_cost and self.kind.unit else self.label
+
+
+@dataclass
+class Method:
+    name: str
+    label: str
+    cite: str | None = None
+    runs: dict[SceneId, list[Entry]] = field(default_factory=dict)
+
+
+@dataclass
+class Study:
+    """`errors` are about what could not be read or compared, and `notes` about what was assumed or is missing."""
+
+    methods: list[Method]
+    scenes: list[SceneId]
+    quantities: list[Quantity]
+    notes: list[str]
+    errors: list[str]
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+
+    def fail(self, message: str) -> None:
+        if message not in self.errors:
+            self.errors.append(message)
+
+    def entries(self) -> list[Entry]:
+        return [entry for method in self.methods for runs in method.runs.values() for entry in runs]
+
+    def title(self, scene: SceneId) -> str:
+        """The scene's name, with its dataset where another has a scene of that name."""
+        unique = sum(other.name == scene.name for other in self.scenes) == 1
+        return scene.name if unique else f"{scene.name} ({scene.dataset})"

@@ -1,0 +1,81 @@
+"""Ranks a column, unless its cells cannot be compared."""
+
+import math
+from itertools import combinations
+
+from splateval.reports.study.likeness import difference
+from splateval.reports.study.model import Method, Study
+from splateval.reports.study.naming import SceneId
+from splateval.reports.tables.model import Cell, Column
+from splateval.results.numbers import printed
+from splateval.words import listing
+
+# Student's t at 95% for 1 to 9 degrees of freedom; the last stands for all further ones.
+_T_95 = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
+ANYWAY = "To compare them all the same, give --rank-anyway."
+
+
+class Referee:
+    """Knows which methods saw different views on which scenes."""
+
+    def __init__(self, study: Study, anyway: bool) -> None:
+        self._study, self._anyway = study, anyway
+        self._conflicts = {scene: self._find_conflicts(scene) for scene in study.scenes}
+
+    def _find_conflicts(self, scene: SceneId) -> dict[tuple[str, str], str]:
+        runs = [(method.name, entry) for method in self._study.methods for entry in method.runs.get(scene, [])]
+        pairs = combinations(runs, 2)
+        return {(first, second): found for (first, a), (second, b) in pairs if (found := difference(a, b))}
+
+    def comparable(self, column: Column, cells: list[tuple[Method, Cell]]) -> bool:
+        """Marks the cells that stand apart from the first, and says why."""
+        present = {method.name: cell for method, cell in cells if cell.value is not None}
+        if column.quantity.is_cost:
+            return True
+        faults: list[str] = []
+        apart: set[str] = set()
+        for scene in column.group.scenes:
+            for (first, second), cause in self._conflicts.get(scene, {}).items():
+                if first in present and second in present and first not in apart - {second}:
+                    present[second].unlike = True
+                    apart.add(second)
+                    who = f"the runs of {first}" if first == second else f"{first} and {second}"
+                    faults.append(f"on {scene.name}, {who} have {cause}. Render them from the same data.")
+        if len({convention for cell in present.values() for convention in cell.conventions}) > 1 and len(present) > 1:
+            unknown = [name for name, cell in present.items() if cell.unknown]
+            if unknown:
+                faults.append(
+                    f"nothing says how the numbers of {listing(unknown)} were computed. Score their renders,"
+                    " or declare it with --convention 3dgs (or another protocol) or in a config."
+                )
+        for fault in [] if self._anyway else faults:
+            self._study.fail(f"not ranked: {fault} {ANYWAY}")
+        return self._anyway or not faults
+
+    def rank(self, column: Column, cells: list[tuple[Method, Cell]]) -> None:
+        """By the printed values, so that what looks equal ties."""
+        kind = column.quantity.kind
+        shown = [(float(printed(c.value, kind.decimals)), m, c) for m, c in cells if c.value is not None]
+        shown = [item for item in shown if not math.isnan(item[0])]
+        if not self.comparable(column, cells) or kind.higher_is_better is None or len(shown) < 2:
+            return
+        shown.sort(key=lambda item: item[0], reverse=kind.higher_is_better)
+        podium = list(dict.fromkeys(value for value, _, _ in shown))[:3]
+        for value, _, cell in shown:
+            cell.rank = podium.index(value) + 1 if value in podium else None
+        (_, best, first), (_, next_best, second) = shown[:2]
+        if not column.quantity.is_cost and within_noise(first, second):
+            self._study.note(
+                f"on {column.group.title}, the {column.heading} gap between {best.label} and {next_best.label}"
+                " is within the noise of repeated runs."
+            )
+
+
+def within_noise(a: Cell, b: Cell) -> bool:
+    """A t-test at 95%. A method that ran once is taken to vary as the other does."""
+    repeated = [cell for cell in (a, b) if cell.deviation is not None]
+    if not repeated or a.value is None or b.value is None:
+        return False
+    spreads = [(cell.deviation or repeated[0].deviation or 0) ** 2 / cell.runs[0] for cell in (a, b)]
+    freedom = sum(cell.runs[0] - 1 for cell in repeated)
+    return abs(a.value - b.value) <= _T_95[min(freedom, len(_T_95)) - 1] * math.sqrt(sum(spreads))

@@ -61,5 +61,9 @@ def _check(options: argparse.Namespace) -> Verdict:
     result, named = score_runs(options, settings)
     verdict = judge(baseline, summarise_runs(named, settings.metrics), settings.metrics, config)
     verdict.errors[:0] = result.failures
+    if options.report:
+        from splateval.reports.page.regressions import write_regressions
+
+        write_regressions(options.report, verdict, named, settings.variant, settings.split)
     verdict.notes += [message for scene in result.scenes for message in scene.messages("warnings")]
     return verdict

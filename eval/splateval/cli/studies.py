@@ -43,7 +43,7 @@ def config_from(options: argparse.Namespace, kind: type[Config]) -> Config:
     """Paths in a file count from that file."""
     stored = read_config(options.config, kind) if options.config else kind()
     stored.paths = [os.path.join(options.config.parent, os.path.expanduser(path)) for path in stored.paths]
-    fields: dict[str, Any] = msgspec.to_builtins(stored)
+    fields: dict[str, Any] = msgspec.to_builtins(msgspec.structs.asdict(stored))
     for name, old in fields.items():
         new = getattr(options, name, None)
         if new is not None and new is not False and new != []:

@@ -45,6 +45,11 @@ class Reading(msgspec.Struct, frozen=True):
         colour = ",".join(f"{value:.6g}" for value in parse_colour(self.background)) if self.background else "none"
         return {"background": colour, "data_range": f"{self.data_range:.12g}" if self.data_range else "type"}
 
+    @classmethod
+    def from_description(cls, described: dict[str, str]) -> "Reading":
+        background, data_range = described.get("background", "none"), described.get("data_range", "type")
+        return cls(None if background == "none" else background, None if data_range == "type" else float(data_range))
+
 
 class Preparation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What is done to both images before scoring, in this order."""

@@ -47,7 +47,7 @@ def read_samples(path: Path, expected_hash: str | None = None) -> Samples:
     with blaming(path):
         data = path.read_bytes()
     if expected_hash and bytes_hash(data) != expected_hash:
-        raise ImageError(f"{path} changed during the run. Run again once rendering has finished.")
+        raise ImageError(f"{path} has changed since it was checked. Score it again once rendering has finished.")
     return decode(path, data)
 
 

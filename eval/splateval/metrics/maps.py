@@ -22,19 +22,14 @@ def _channel_mean(values: np.ndarray) -> np.ndarray:
     return np.einsum("hwc->hw", values) / values.shape[2]
 
 
-def _difference(pairs: Pairs) -> np.ndarray:
-    render, truth = pairs.arrays()[0]
-    return np.subtract(render, truth, dtype=np.float32) / np.float32(pairs.data_range)
-
-
-def error_map(pairs: Pairs) -> np.ndarray:
-    """The absolute error, averaged over channels."""
-    return _channel_mean(np.abs(_difference(pairs)))
+def absolute_error(render: np.ndarray, truth: np.ndarray, data_range: float) -> np.ndarray:
+    """Averaged over channels."""
+    return _channel_mean(np.abs(np.subtract(render, truth, dtype=np.float32))) / np.float32(data_range)
 
 
 def block_psnr_map(pairs: Pairs) -> np.ndarray:
     """The PSNR of the 8x8 block that each pixel lies in."""
-    errors = _channel_mean(np.square(_difference(pairs)))
+    errors = _channel_mean(np.square(np.subtract(*pairs.arrays()[0], dtype=np.float32))) / pairs.data_range**2
     rows, columns = (np.arange(length) // BLOCK for length in errors.shape)
     for axis, blocks in enumerate((rows, columns)):
         sums = np.add.reduceat(errors, np.arange(0, len(blocks), BLOCK), axis)

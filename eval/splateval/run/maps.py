@@ -30,6 +30,6 @@ def view_maps(scene: Scene, settings: Settings, with_lpips: bool) -> Iterator[tu
         if pair is None:
             raise SplatevalError(outcome.error)
         pairs = upload_pairs([pair], recipe, backend)
-        found = {"error": maps.error_map(pairs), "block-psnr": maps.block_psnr_map(pairs), "ssim": maps.ssim_map(pairs)}
-        found |= maps.ssim_part_maps(pairs)
+        found = {"error": maps.absolute_error(pair.render, pair.truth, pair.data_range)}
+        found |= {"block-psnr": maps.block_psnr_map(pairs), "ssim": maps.ssim_map(pairs), **maps.ssim_part_maps(pairs)}
         yield name, found | ({"lpips": backend.run(partial(maps.lpips_map, pairs))} if with_lpips else {})

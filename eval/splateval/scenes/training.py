@@ -16,3 +16,8 @@ def training_options(scene: Path) -> dict[str, object]:
         with suppress(ValueError, TypeError):
             options[str(keyword.arg)] = ast.literal_eval(keyword.value)
     return options
+
+
+def background_of(options: dict[str, object]) -> str | None:
+    white = options.get("white_background")
+    return ("white" if white else "black") if isinstance(white, bool) else None

@@ -11,7 +11,7 @@ from splateval.scenes.layouts import entries
 from splateval.scenes.methods import find_methods
 from splateval.scenes.model import Method, Scene
 from splateval.scenes.pairing import is_hidden
-from splateval.scenes.training import training_options
+from splateval.scenes.training import background_of, training_options
 from splateval.words import listing, natural_key, natural_order
 
 _MODEL_FILES = {"cfg_args", "point_cloud", "evaluation.json", "per_view.json"}
@@ -132,9 +132,7 @@ def _other_splits(folder: Path, split: str) -> list[str]:
 
 def _scene(folder: Path, split: str, methods: list[Method]) -> Scene:
     options = training_options(folder)
-    scene = Scene(folder, str(folder), methods=methods)
-    if isinstance(white := options.get("white_background"), bool):
-        scene.background = "white" if white else "black"
+    scene = Scene(folder, str(folder), methods=methods, background=background_of(options))
     if options.get("eval") is False and split == "test":
         remedy = (
             "The model was trained without --eval, so it has no test views. Train with --eval, or use --split train."

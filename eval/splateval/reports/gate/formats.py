@@ -8,7 +8,7 @@ from splateval.reports.gate.verdict import Change, Finding, Verdict
 from splateval.results.numbers import printed, strict_json
 from splateval.words import columns, counted
 
-_HEADINGS = ["Scene", "Method", "Metric", "View", "Baseline", "Now", "Change", "Limit"]
+HEADINGS = ["Scene", "Method", "Metric", "View", "Baseline", "Now", "Change", "Limit"]
 _MOST_VIEWS, _MOST_ROWS = 5, 120  # a comment on a pull request holds 65,536 characters
 
 
@@ -45,7 +45,7 @@ def _regressed_rows(finding: Finding, most: int | None = _MOST_VIEWS) -> list[li
     return rows + ([_row(finding, finding.mean)] if finding.mean.regressed else [])
 
 
-def _sections(verdict: Verdict) -> dict[str, list[list[str]]]:
+def sections(verdict: Verdict) -> dict[str, list[list[str]]]:
     sections = {
         "Regressed": [row for finding in verdict.regressions for row in _regressed_rows(finding)],
         "Improved": [_row(finding, finding.mean) for finding in _improvements(verdict)],
@@ -54,20 +54,20 @@ def _sections(verdict: Verdict) -> dict[str, list[list[str]]]:
 
 
 def as_text(verdict: Verdict) -> str:
-    tables = (f"{title}\n{columns([_HEADINGS, *rows], left=4)}\n" for title, rows in _sections(verdict).items())
+    tables = (f"{title}\n{columns([HEADINGS, *rows], left=4)}\n" for title, rows in sections(verdict).items())
     return "\n".join([*tables, headline(verdict)]) + "\n"
 
 
 def as_markdown(verdict: Verdict) -> str:
     def table(rows: list[list[str]]) -> str:
-        lines = [_HEADINGS, [":--"] * 4 + ["--:"] * 4, *([*map(markdown, row)] for row in rows[:_MOST_ROWS])]
+        lines = [HEADINGS, [":--"] * 4 + ["--:"] * 4, *([*map(markdown, row)] for row in rows[:_MOST_ROWS])]
         more = f"\n\nAnd {len(rows) - _MOST_ROWS} more." if len(rows) > _MOST_ROWS else ""
         return "\n".join(f"| {' | '.join(line)} |" for line in lines) + more
 
     parts = [f"### splateval: {headline(verdict)}"]
     if messages := [*verdict.errors, *verdict.notes][:40]:
         parts.append("\n".join(f"- {markdown(message)}" for message in messages))
-    parts += [f"**{title}**\n\n{table(rows)}" for title, rows in _sections(verdict).items()]
+    parts += [f"**{title}**\n\n{table(rows)}" for title, rows in sections(verdict).items()]
     if passed := [_row(finding, finding.mean) for finding in verdict.findings if finding.outcome == "passed"]:
         parts.append(f"<details><summary>Within tolerance</summary>\n\n{table(passed)}\n\n</details>")
     return "\n\n".join(parts) + "\n"
@@ -94,7 +94,7 @@ def as_junit(verdict: Verdict) -> str:
         if finding.outcome == "regressed":
             rows = _regressed_rows(finding, None)
             message = "{3}: {4} became {5} ({6}, limit {7})".format(*rows[0])
-            SubElement(case, "failure", message=message).text = columns([_HEADINGS, *rows], left=4)
+            SubElement(case, "failure", message=message).text = columns([HEADINGS, *rows], left=4)
     for number, error in enumerate(verdict.errors, 1):
         case = SubElement(suite, "testcase", classname="splateval", name=f"cannot compare {number}")
         SubElement(case, "error", message=one_line(error))

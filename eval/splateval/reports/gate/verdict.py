@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from splateval.metrics.metric import Metric
@@ -30,13 +31,18 @@ class Change(NamedTuple):
 
 @dataclass
 class Finding:
-    """`views` are those that regressed, worst first."""
+    """`all_views` has the largest loss first."""
 
     scene: str
     method: str
     metric: Metric
     mean: Change
-    views: list[Change]
+    all_views: list[Change]
+
+    @cached_property
+    def views(self) -> list[Change]:
+        """Those that regressed."""
+        return [view for view in self.all_views if view.regressed]
 
     @property
     def outcome(self) -> Literal["regressed", "improved", "passed"]:
@@ -143,4 +149,4 @@ def _changes(
     if finite and len(finite) < len(views):
         rest = change(None, mean([view.baseline for view in finite]), mean([view.current for view in finite]), of_mean)
         whole = rest if rest.regressed else whole
-    return whole, sorted((view for view in views if view.regressed), key=lambda view: -view.loss)
+    return whole, sorted(views, key=lambda view: -view.loss)

@@ -30,16 +30,28 @@ class Builder:
         """If no dataset is complete for any method, the scenes are all there is to show."""
         if not self._config.per_scene:
             main = self.table(self._groups, self._study.quantities, "")
-            if any(cell.value is not None for row in main.rows for cell in row.cells):
+            if main.has_values:
                 return [main]
+        return self.scene_tables()
+
+    def scene_tables(self) -> list[Table]:
         return [table for group in self._groups for table in self._scene_tables(group)]
 
+    def for_charts(self) -> Table:
+        """Each dataset that some method has whole, and the scenes of the others."""
+        groups = []
+        for dataset in self._groups:
+            is_whole = self.table([dataset], self._study.quantities, "").has_values and not self._config.per_scene
+            groups += [dataset] if is_whole else self._scenes_of(dataset)
+        return self.table(groups, self._study.quantities, "")
+
+    def _scenes_of(self, dataset: Group) -> list[Group]:
+        return [Group(self._study.title(scene), (scene,)) for scene in dataset.scenes if scene in self._study.scenes]
+
     def _scene_tables(self, dataset: Group) -> list[Table]:
-        groups = [Group(scene.name, (scene,)) for scene in dataset.scenes if scene in self._study.scenes]
-        if len(dataset.scenes) > 1:
-            whole = self.table([dataset], self._study.quantities, "")
-            if any(cell.value is not None for row in whole.rows for cell in row.cells):
-                groups.append(dataset._replace(title="Mean" if self._config.statistic == "mean" else "Median"))
+        groups = self._scenes_of(dataset)
+        if len(dataset.scenes) > 1 and self.table([dataset], self._study.quantities, "").has_values:
+            groups.append(dataset._replace(title=self._config.statistic.capitalize()))
         quantities = self._study.quantities
         if len(groups) * len(quantities) <= _MOST_COLUMNS:
             return [self.table(groups, quantities, dataset.title)]

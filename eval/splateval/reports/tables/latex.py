@@ -20,7 +20,7 @@ def _with_symbols(text: str) -> str:
 
 def _cell(cell: Cell, column: Column, styles: dict[int, str]) -> str:
     value, rest = (t.replace("-", "$-$").replace("inf", r"$\infty$") for t in cell_text(cell, column))
-    text = styles.get(cell.rank or 0, "%s") % value + cell.marks + (rf"{{\scriptsize{rest}}}" if rest else "")
+    text = styles.get(cell.rank or 0, "%s") % value + cell.marks + (rf"{{\scriptsize{{}}{rest}}}" if rest else "")
     return _with_symbols(text)
 
 
@@ -74,7 +74,7 @@ def as_latex(table: Table, config: TableConfig, number: int | None) -> str:
         rf"\begin{{{environment}}}[t]",
         rf"\caption{{{_with_symbols(latex(caption))}}}",
         rf"\label{{{config.label}{f'-{number}' if number else ''}}}",
-        rf"\centering{size or ''}\setlength{{\tabcolsep}}{{{5 if _ONE_COLUMN < width <= 85 else 3}pt}}",
+        rf"\smallskip\centering{size or ''}\setlength{{\tabcolsep}}{{{5 if _ONE_COLUMN < width <= 85 else 3}pt}}",
         *(tabular if size else [r"\resizebox{\linewidth}{!}{%", *tabular, "}"]),
         rf"\end{{{environment}}}",
     ]

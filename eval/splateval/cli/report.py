@@ -1,0 +1,38 @@
+"""`splateval report`."""
+
+import argparse
+import math
+from pathlib import Path
+
+from splateval.cli.console import say
+from splateval.cli.options import add_weights_option
+from splateval.cli.studies import add_study_options, conclude, config_from
+from splateval.reports.page.options import BUDGET_MB, ImageOptions
+from splateval.reports.tables.config import TableConfig
+from splateval.run.settings import weights_folder
+from splateval.words import counted
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_study_options(parser, "table.yaml")
+    add = parser.add_argument_group("the report").add_argument
+    add("-o", "--output", type=Path, default=Path("report"), metavar="DIR", help="default: report")
+    add("--budget", type=float, default=BUDGET_MB, metavar="MB", help=f"for images (default: {BUDGET_MB})")
+    add("--all-views", action="store_true", help="images of every view, whatever their size")
+    add("--lpips-maps", action="store_true", help="also LPIPS maps, which take as long as scoring these views")
+    add("--costs", action="store_true", help="add Gaussians, size, FPS and training time where they are known")
+    add_weights_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from splateval.reports.page.site import write_report
+    from splateval.reports.study.loading import load_study
+
+    config = config_from(options, TableConfig)
+    study = load_study(config, show_checkpoints=True)
+    budget = math.inf if options.all_views else options.budget * 1e6
+    images = ImageOptions(budget, options.all_views, options.lpips_maps, weights_folder(options.weights))
+    gallery = write_report(options.output, study, config, images)
+    size = f"{counted(len(gallery.views), 'view')} ({gallery.bytes / 1e6:.0f} MB)"
+    say(f"Wrote {options.output / 'index.html'}, with images of {size}.")
+    return conclude(study.notes, study.errors)

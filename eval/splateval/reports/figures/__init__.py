@@ -1,0 +1,1 @@
+"""Charts and comparison figures, drawn with matplotlib."""

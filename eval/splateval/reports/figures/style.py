@@ -1,0 +1,50 @@
+"""The look that all figures share, and how they are saved."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+WIDTHS = {"single": 3.25, "double": 6.875}  # inches, as in the CVPR template
+INK, GRID = "#1b1f27", "#d9dde3"
+# Okabe and Ito's palette for colour-blind readers, and two more.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6bb1", "#8a8a8a")
+MARKERS = "os^Dv<>Ph"
+_DOTS_PER_INCH = 400
+
+_STYLE: Any = {
+    "font.family": "DejaVu Sans", "text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42,
+    "svg.fonttype": "none", "svg.hashsalt": "splateval", "image.composite_image": False, "legend.frameon": False,
+    "axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True, "axes.linewidth": 0.6,
+    "axes.titlesize": "medium", "axes.formatter.useoffset": False, "grid.color": GRID, "grid.linewidth": 0.5,
+    "lines.linewidth": 1.2, "xtick.major.width": 0.6, "ytick.major.width": 0.6,
+    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK),
+}  # fmt: skip
+
+
+def colour(place: int) -> str:
+    return COLOURS[place % len(COLOURS)]
+
+
+@contextmanager
+def house_style(points: float) -> Iterator[None]:
+    """Ignores the user's matplotlibrc, which may ask for TeX or for Type 3 fonts."""
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE | {"font.size": points})
+        yield
+
+
+def rendered(figure: Figure, form: str) -> bytes:
+    """Without a date, so that the same results give the same file."""
+    output = io.BytesIO()
+    metadata = {"pdf": {"CreationDate": None}, "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")), "png": {}}
+    with warnings.catch_warnings():
+        if form == "svg":  # the browser supplies the fonts
+            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
+        figure.savefig(output, format=form, dpi=_DOTS_PER_INCH, metadata=metadata[form], transparent=form == "svg")
+    return output.getvalue()

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+import yaml
+from PIL import Image
+from pypdf import PdfReader
+
+from support import formulas
+from support.scenes import ROOT, load, make_scene, save
+from support.stored import write
+
+
+@pytest.fixture
+def flawed(score, tmp_path):
+    """Two methods that differ most in one patch of one view."""
+    scene = make_scene(tmp_path / "yard", {"$a_b$": 3, "_<b>": 3}, size=(96, 144))
+    path = scene / "test/_<b>/renders/00002.png"
+    pixels = load(path)
+    pixels[60:72, 100:112] ^= 128
+    save(path, pixels)
+    score(scene)
+    return scene
+
+
+def test_it_finds_the_flaw_and_embeds_true_pixels(cli, flawed, tmp_path):
+    assert cli("figure", flawed, "--rows", 1, "-o", tmp_path / "f.pdf").status == 0
+    (row,) = yaml.safe_load((tmp_path / "f.yaml").read_text())["rows"]
+    x, y, w, h = next(box for box in row["boxes"] if box[0] <= 100 and box[0] + box[2] >= 112)
+    assert row["view"] == "00002.png" and y <= 60 and y + h >= 72
+    (page,) = PdfReader(tmp_path / "f.pdf").pages
+    render, truth = (load(flawed / f"test/_<b>/{side}/00002.png") for side in ("renders", "gt"))
+    inset = np.asarray(Image.fromarray(render[y : y + h, x : x + w]).resize((320, 320), Image.Resampling.NEAREST))
+    embedded = [np.asarray(image.image.convert("RGB"))[::-1] for image in page.images]
+    assert all(any(np.array_equal(wanted, image) for image in embedded) for wanted in (render, truth, inset))
+    text = page.extract_text()
+    assert all(part in text for part in ("$a_b$", "_<b>", f"{formulas.psnr(render, truth):.2f}"))
+    for font in page["/Resources"]["/Font"].values():
+        assert "/FontFile2" in font["/DescendantFonts"][0].get_object()["/FontDescriptor"]
+    assert float(page.mediabox.width) == 6.875 * 72
+
+
+def test_the_written_yaml_reproduces_the_figure_and_edits_survive(cli, flawed, tmp_path):
+    first, second, config = tmp_path / "out/f.png", tmp_path / "again.png", tmp_path / "out/f.yaml"
+    cli("figure", flawed, "--error-maps", "--width", "single", "-o", first)
+    assert cli("figure", "-c", config, "-o", second).status == 0
+    assert first.read_bytes() == second.read_bytes() and Image.open(first).width == 1300
+    write(config, "# mine")
+    assert "f-2.yaml" in cli("figure", flawed, "-o", first).out and config.read_text() == "# mine"
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("{scene: yrd}", "Did you mean yard"),
+        ("{scene: yard, view: 9.png}", "no view 9.png"),
+        ("{scene: yard, view: 00001}", "file name"),
+        ("{scene: yard, boxes: [[140, 0, 9, 9]]}", "leaves the 144x96"),
+    ],
+)
+def test_wrong_rows(cli, flawed, tmp_path, row, message):
+    ran = cli("figure", flawed, "-c", write(tmp_path / "c.yaml", f"rows: [{row}]"), "-o", tmp_path / "f.pdf")
+    assert ran.status == 2 and message in ran.err
+
+
+@pytest.mark.parametrize("kind", ["comparison", "bars", "curves"])
+def test_other_ground_truth_is_not_drawn(cli, score, flawed, tmp_path, kind):
+    score(make_scene(flawed, {"c": 3}, size=(96, 144), seed=1))
+    ran = cli("figure", flawed, "--kind", kind, "-o", tmp_path / "f.pdf")
+    assert ran.status == 2 and "different ground truth" in ran.err and not (tmp_path / "f.pdf").exists()
+
+
+@pytest.mark.parametrize("kind", ["bars", "curves", "size"])
+def test_charts(cli, flawed, tmp_path, kind):
+    results = (
+        flawed if kind != "size" else write(tmp_path / "yard.csv", "Method,PSNR,Size [Bytes]\n$a_b$,30,1\n_<b>,29,99")
+    )
+    assert cli("figure", results, "--kind", kind, "-o", tmp_path / "f.pdf").status == 0
+    text = PdfReader(tmp_path / "f.pdf").pages[0].extract_text()
+    assert all(part in text for part in ("$a_b$", "_<b>", "PSNR (dB)", "yard"))
+
+
+def test_the_example_config(cli, marbles, tmp_path):
+    cli("score", "-m", marbles)
+    assert cli("figure", marbles, "-c", ROOT / "configs/figure.yaml", "-o", tmp_path / "f.pdf").status == 0
+    assert "30k steps" in PdfReader(tmp_path / "f.pdf").pages[0].extract_text()

@@ -1,0 +1,1 @@
+"""Times splateval beside its baselines and peers. Run it with scripts/benchmark."""

@@ -1,0 +1,28 @@
+"""Peak memory, start-up and compilation."""
+
+from benchmarks.inputs import Bench, score
+from benchmarks.timing import BASELINE, SPLATEVAL, duration, interleaved, process, show, usage
+from splateval.metrics.networks.sources import fetch_weights
+
+
+def run(bench: Bench) -> None:
+    bench.warm_up()
+    weights = fetch_weights("vgg", None)
+    for width, height, views, methods in (
+        (1600, 1036, 3, 2),
+        (1600, 1036, 30, 2),
+        (4946, 3286, 2, 1),
+        (4946, 3286, 2, 2),
+    ):
+        if bench.wants(case := f"{views} views of {width}x{height}, {methods} methods"):
+            scene = bench.make_scene(case, width, height, views, methods)
+            show(case, usage(*score(scene)), *([f"B {usage(*BASELINE, 'B', scene, weights)}"] if views == 3 else []))
+    for case, size in (("First run, large", (1600, 1036, 2)), ("First run, small", (400, 300, 4))):
+        if bench.wants(case):
+            command = score(bench.make_scene(case, *size), "--weights", weights.parent)
+            show(
+                case, usage(*command, SPLATEVAL_CACHE=str(bench.folder / case / "cache")), f"cached: {usage(*command)}"
+            )
+    for command in ("score", "table", "report", "figure"):
+        if bench.wants(case := f"{command} --help"):
+            show(case, duration(interleaved({"ours": process(*SPLATEVAL, command, "--help")}, 5)["ours"]))

@@ -35,8 +35,6 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3, help="rounds, of which the median counts (default: 3)")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the cases whose names hold this")
     options = parser.parse_args()
-    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # they would hold back the peers that use NumPy
-        os.environ.pop(name, None)
     print(describe_machine())
     for name in SUITES if "all" in options.suites else options.suites:
         print(f"\n## {name}: {SUITES[name]}\n", flush=True)

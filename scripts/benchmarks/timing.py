@@ -37,7 +37,8 @@ def describe_machine() -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in ("torch", "numpy"))
-    return f"{model[1] if model else platform.processor()}, {usable_cores()} cores, Python {platform.python_version()}, {versions}"
+    processor = model[1] if model else platform.processor()
+    return f"{processor}, {usable_cores()} cores, Python {platform.python_version()}, {versions}"
 
 
 def process(*command: object, **environment: str) -> Callable[[], str]:

@@ -27,8 +27,17 @@ def test_error_means(backend, shape, planar):
     render, truth = pair(*shape[:2], channels=shape[2])
     x, y = uploaded(backend, (render, truth), planar)
     error = render.astype(float) - truth
-    expected = np.stack([values.mean((0, 1)) for values in (error**2, abs(error), truth.astype(float) ** 2)], 1)
-    np.testing.assert_allclose(backend.error_means([x], [y])[0], expected, rtol=2e-6)
+    for power in (1, 2):
+        np.testing.assert_allclose(backend.error_means([x], [y], power), [np.mean(abs(error) ** power)], rtol=2e-6)
+    np.testing.assert_allclose(backend.energies([y]), [np.mean(truth.astype(float) ** 2)], rtol=2e-6)
+    np.testing.assert_allclose(backend.channel_errors([x], [y])[0], (error**2).mean((0, 1)), rtol=2e-6)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.float32])
+def test_the_largest_errors_neither_overflow_nor_drift(backend, kind):
+    x, y = (backend.upload(np.full((1100, 1000, 3), level, kind)) for level in (0, 255))
+    np.testing.assert_allclose(backend.error_means([x], [y], 2), [255**2], rtol=1e-5)
+    np.testing.assert_allclose(backend.channel_errors([x], [y]), [[255**2] * 3], rtol=1e-5)
 
 
 @given(shape=shapes, planar=st.booleans(), border=st.sampled_from(["zero", "reflect", "valid"]))

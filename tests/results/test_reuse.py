@@ -7,8 +7,9 @@ import shutil
 import pytest
 
 import splateval
+from splateval.run import known_files
 from support import formulas
-from support.scenes import degraded, load, make_scene, modules_loaded_by, read, save
+from support.scenes import degraded, load, make_scene, modules_loaded_by, read, save, texture
 
 
 def evaluate(scene, metrics="SSIM PSNR", **options):
@@ -168,3 +169,19 @@ def test_output_folder(score, scene, tmp_path):
     assert "another scene" in score(twin, "--output", tmp_path / "out").err
     assert score(scene, twin, "--output", tmp_path / "out").status == 0
     assert read(tmp_path / "out/other/garden/results.json") != read(tmp_path / "out/garden/results.json")
+
+
+def test_remembered_fingerprints_notice_a_change_behind_the_same_size_and_time(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPLATEVAL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(known_files, "_SETTLED_NANOSECONDS", 0)
+    render, truth = (
+        save(tmp_path / f"scene/test/ours/{side}/0.bmp", texture(seed=len(side))) for side in ("renders", "gt")
+    )
+    read_files, inspect = [], known_files.inspect_file
+    monkeypatch.setattr(known_files, "inspect_file", lambda path: read_files.append(path) or inspect(path))
+    assert [splateval.evaluate(tmp_path / "scene", metrics="PSNR").views_scored for _ in range(2)] == [1, 0]
+    assert read_files == [render, truth]
+    before = render.stat()
+    while render.stat().st_ctime_ns == before.st_ctime_ns:
+        os.utime(save(render, texture(seed=9)), ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert splateval.evaluate(tmp_path / "scene", metrics="PSNR").views_scored == 1

@@ -2,7 +2,9 @@
 
 import sys
 import threading
+import warnings
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,7 +62,7 @@ class Inputs:
             numbers = backend.download(values)().astype(np.float64)
             return numbers if self.batched else float(numbers[0])
         tensor = backend.to_torch(values)
-        tensor = tensor if "float64" in str(self.pairs.truths[0].dtype) else tensor.float()
+        tensor = tensor if _type_name(self.pairs.truths[0].dtype) == "float64" else tensor.float()
         return tensor if self.batched else tensor[0]
 
 
@@ -87,17 +89,33 @@ def _as_batch(image: Any, channels: str | None) -> Any:
     return batch if not first else batch.permute(0, 2, 3, 1) if tensor else batch.transpose(0, 2, 3, 1)
 
 
+@cache
+def _type_name(dtype: Any) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def _extremes(values: Any) -> tuple[float, float]:
+    """In the usual case one pass will do: as unsigned integers, negative floats and NaN are the largest of all."""
+    if isinstance(values, np.ndarray) and values.dtype == np.float32:
+        top = values.view(np.uint32).max().view(np.float32)
+        if top > 0:
+            return 0.0, float(top)
+    return float(values.min()), float(values.max())
+
+
 def _range_of(name: str, image: Any, data_range: float | None) -> float:
-    kind = str(image.dtype).removeprefix("torch.")
-    if not any(word in kind for word in ("int", "float", "bool")):
+    kind = _type_name(image.dtype)
+    if "int" not in kind and "float" not in kind and kind != "bool":
         raise InputError(f"{name} holds {kind} values; expected floats or integers.")
     data_range = data_range or range_of_type(kind)
     if data_range is None:
         raise InputError(f"{name} holds {kind} values, whose type implies no range. Give data_range.")
     if (kind, data_range) != ("uint8", 255):
         on_host = _is_tensor(image) and image.device.type == "cpu" and kind != "bfloat16"
-        values = image.detach().numpy() if on_host else image.detach() if _is_tensor(image) else image
-        check_values(name, float(values.min()), float(values.max()), data_range, "data_range")
+        low, high = _extremes(image.detach().numpy() if on_host else image.detach() if _is_tensor(image) else image)
+        check_values(name, low, high, data_range, "data_range")
+        if "float" in kind and 0 < high <= 1 and data_range >= 255:
+            warnings.warn(f"{name} has no value above 1, but data_range is {data_range:g}.", stacklevel=5)
     return float(data_range)
 
 
@@ -124,8 +142,9 @@ def check_inputs(
     check_data_range(data_range)
     x, y = _as_batch(render, channels), _as_batch(gt, channels)
     x_range, y_range = _range_of("the render", render, data_range), _range_of("the ground truth", gt, data_range)
-    if y_range != 255 or not all(str(image.dtype).endswith("uint8") for image in (x, y)):
-        double = any("float64" in str(image.dtype) for image in (x, y))
+    kinds = {_type_name(x.dtype), _type_name(y.dtype)}
+    if y_range != 255 or kinds != {"uint8"}:
+        double = "float64" in kinds
         x, y = _as_floats(x, double), _as_floats(y, double)
         x = x if x_range == y_range else x * y_range / x_range
     needs_grad = tensors and sys.modules["torch"].is_grad_enabled() and (x.requires_grad or y.requires_grad)

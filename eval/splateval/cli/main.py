@@ -1,6 +1,7 @@
 """Picks the command, and turns its outcome into an exit status."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -69,8 +70,11 @@ def run_program(*first_arguments: str) -> NoReturn:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     for library in ("imagecodecs", "tifffile", "huggingface_hub", "fontTools"):  # their failures reach us as errors
         logging.getLogger(library).setLevel(logging.ERROR)
+    gc.set_threshold(100_000)  # imports make many objects, and little garbage
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # its idle threads would spin on our cores
     status = main([*first_arguments, *sys.argv[1:]])
     if status == INTERRUPTED:
         sys.stderr.flush()
         os._exit(status)  # a normal exit would wait for the threads that are still computing
+    gc.freeze()  # spares a last walk over every object
     sys.exit(status)

@@ -10,7 +10,6 @@ from splateval.images.formats import blaming, read_size
 
 
 class FileInfo(NamedTuple):
-    path: Path
     size: tuple[int, int]
     bytes: int
     hash: str
@@ -23,7 +22,7 @@ def inspect_file(path: Path, with_hash: bool = True) -> FileInfo:
         digest = xxhash.xxh3_128()
         while with_hash and (chunk := file.read(1 << 20)):
             digest.update(chunk)
-        return FileInfo(path, size, file.tell(), digest.hexdigest())
+        return FileInfo(size, file.tell(), digest.hexdigest())
 
 
 def bytes_hash(data: bytes) -> str:

@@ -38,8 +38,14 @@ class Backend(Protocol):
     def run(self, work: Callable[[], Result]) -> Result:
         """Do `work` without gradients, again in smaller bands if memory runs out."""
 
-    def error_means(self, x: Images, y: Images) -> Array:
-        """(pairs, channels, 3): the means of (x - y)², of |x - y| and of y²."""
+    def error_means(self, x: Images, y: Images, power: int) -> Array:
+        """(pairs,): the mean of |x - y| to the power 1 or 2."""
+
+    def energies(self, images: Images) -> Array:
+        """(images,): the mean square."""
+
+    def channel_errors(self, x: Images, y: Images) -> Array:
+        """(pairs, channels): the mean of (x - y)²."""
 
     def pixel_products(self, x: Array, y: Array) -> tuple[Array, Array]:
         """For one pair, the cross product's length and the dot product of each pixel's two vectors."""

@@ -8,12 +8,8 @@ from splateval.kernels.backend import Array
 from splateval.metrics.pairs import Pairs
 
 
-def _means(pairs: Pairs) -> Array:
-    return pairs.backend.error_means(pairs.renders, pairs.truths)
-
-
-def _channel_mse(pairs: Pairs) -> Array:
-    return pairs.shared(_means)[..., 0] / pairs.data_range**2
+def _mean_error(pairs: Pairs, power: int) -> Array:
+    return pairs.backend.error_means(pairs.renders, pairs.truths, power) / pairs.data_range**power
 
 
 def _decibels(pairs: Pairs, power: Array) -> Array:
@@ -22,7 +18,7 @@ def _decibels(pairs: Pairs, power: Array) -> Array:
 
 
 def mse(pairs: Pairs) -> Array:
-    return _channel_mse(pairs).mean(1)
+    return pairs.shared(_mean_error, 2)
 
 
 def rmse(pairs: Pairs) -> Array:
@@ -30,7 +26,7 @@ def rmse(pairs: Pairs) -> Array:
 
 
 def mae(pairs: Pairs) -> Array:
-    return pairs.shared(_means)[..., 1].mean(1) / pairs.data_range
+    return _mean_error(pairs, 1)
 
 
 def psnr(pairs: Pairs) -> Array:
@@ -39,12 +35,13 @@ def psnr(pairs: Pairs) -> Array:
 
 
 def channel_psnr(pairs: Pairs) -> Array:
-    return 0.0 - _decibels(pairs, _channel_mse(pairs)).mean(1)
+    errors = pairs.backend.channel_errors(pairs.renders, pairs.truths) / pairs.data_range**2
+    return 0.0 - _decibels(pairs, errors).mean(1)
 
 
 def sre(pairs: Pairs) -> Array:
     """10 log10(sum gt² / sum (gt - render)²). Equal images give infinity, even if black."""
-    error, signal = (pairs.shared(_means)[..., kind].mean(1) for kind in (0, 2))
+    error, signal = mse(pairs), pairs.backend.energies(pairs.truths) / pairs.data_range**2
     return _decibels(pairs, signal + (error == 0)) - _decibels(pairs, error)
 
 

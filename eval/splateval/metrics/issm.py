@@ -5,6 +5,7 @@ E is -sum(h log2 h) over the counts of a 10x10 joint histogram, and S is scikit-
 """
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -26,7 +27,8 @@ def _eight_bits(image: np.ndarray, data_range: float) -> np.ndarray:
 
 
 def _edge_correlation(x: np.ndarray, y: np.ndarray, data_range: float) -> float:
-    a, b = (canny(_eight_bits(image, data_range), 100, 200) for image in (x, y))
+    with ThreadPoolExecutor(2) as threads:
+        a, b = threads.map(lambda image: canny(_eight_bits(image, data_range), 100, 200), (x, y))
     in_a, in_b, in_both = (np.count_nonzero(edges) / a.size for edges in (a, b, a & b))
     spread = math.sqrt(in_a * (1 - in_a) * in_b * (1 - in_b))
     return (in_both - in_a * in_b) / spread if spread else math.nan

@@ -86,7 +86,7 @@ BUILT_IN_KEYS = tuple(METRICS)
 def find_metric(name: str, among: dict[str, Metric] = METRICS) -> Metric:
     """By key, in any letter case. `KEY:option=value,...` is a variant under that whole name."""
     key, _, settings = name.partition(":")
-    metric = next((metric for known, metric in among.items() if known.lower() == key.lower()), None)
+    metric = among.get(key) or next((metric for known, metric in among.items() if known.lower() == key.lower()), None)
     if metric is None:
         raise InputError(f"there is no metric {key!r}.{suggestion(key, among)} `splateval metrics` lists them.")
     if not settings:

@@ -10,6 +10,7 @@ from splateval.images.fingerprints import FileInfo, inspect_file
 from splateval.images.prepare import check_sizes
 from splateval.machine import usable_cores
 from splateval.results.evaluation import FileRecord, ViewRecord
+from splateval.run.known_files import KnownFiles
 from splateval.run.settings import Settings
 from splateval.scenes.masks import find_masks
 from splateval.scenes.model import Method, Scene, View
@@ -17,27 +18,28 @@ from splateval.scenes.model import Method, Scene, View
 _MOST_PROBLEMS = 5
 
 
-def _inspect_all(paths: Iterable[Path], with_hash: bool) -> dict[Path, FileInfo | ImageError]:
+def _inspect_all(paths: Iterable[Path], known: KnownFiles | None) -> dict[Path, FileInfo | ImageError]:
     def inspect(share: list[Path]) -> dict[Path, FileInfo | ImageError]:
         found: dict[Path, FileInfo | ImageError] = {}
         for path in share:
             try:
-                found[path] = inspect_file(path, with_hash)
+                found[path] = known.inspect(path) if known else inspect_file(path, with_hash=False)
             except ImageError as error:
                 found[path] = error
         return found
 
-    unique = list(dict.fromkeys(paths))
-    # Threads gain only on large files; on small ones they would just fight over the GIL.
-    threads = (
-        min(usable_cores(), 8) if unique and os.path.isfile(unique[0]) and unique[0].stat().st_size > 1 << 17 else 1
-    )
-    with ThreadPoolExecutor(threads) as pool:
-        return {
-            path: info
-            for found in pool.map(inspect, (unique[i::threads] for i in range(threads)))
-            for path, info in found.items()
-        }
+    recalled = {path: known and known.recall(path) for path in paths}
+    infos: dict[Path, FileInfo | ImageError] = {path: info for path, info in recalled.items() if info}
+    if unknown := [path for path, info in recalled.items() if not info]:
+        # Threads gain only on large files; on small ones they would just fight over the GIL.
+        is_large = os.path.isfile(unknown[0]) and unknown[0].stat().st_size > 1 << 17
+        threads = min(usable_cores(), 8) if is_large else 1
+        with ThreadPoolExecutor(threads) as pool:
+            for found in pool.map(inspect, (unknown[i::threads] for i in range(threads))):
+                infos |= found
+    if known:
+        known.save()
+    return infos
 
 
 def inspect_method(
@@ -51,9 +53,9 @@ def inspect_method(
             masks = find_masks(settings.masks, scene, method.views)
         except InputError as error:
             problems.append(str(error))
-    files = _inspect_all(
-        [*(path for view in method.views for path in (view.render, view.truth)), *masks.values()], with_hash
-    )
+    known = KnownFiles(scene.folder / method.source, trusted=not settings.force) if with_hash else None
+    paths = [*(path for view in method.views for path in (view.render, view.truth)), *masks.values()]
+    files = _inspect_all(paths, known)
     records = {}
     for view in method.views:
         try:

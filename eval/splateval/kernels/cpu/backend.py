@@ -36,6 +36,12 @@ def _parts(*images: np.ndarray) -> list[list[np.ndarray]]:
     return [[_read_only(np.ascontiguousarray(image[..., part])) for image in images] for part in parts]
 
 
+def _flat(*images: np.ndarray) -> list[np.ndarray]:
+    """All values in one order, which is that of memory if the images share it."""
+    planar = all(map(_is_planar, images))
+    return [_read_only((image.transpose(2, 0, 1) if planar else image).ravel()) for image in images]
+
+
 class CompiledBackend:
     """Serves one caller at a time."""
 
@@ -64,8 +70,16 @@ class CompiledBackend:
     def run(self, work: Callable[[], Result]) -> Result:
         return work()
 
-    def error_means(self, x: Images, y: Images) -> np.ndarray:
-        return self._means(x, y, pixels.error_sums, x[0].shape[0] * x[0].shape[1])
+    def error_means(self, x: Images, y: Images, power: int) -> np.ndarray:
+        sums = [pixels.power_sum(self._team, a, b, power) for a, b in map(_flat, x, y)]
+        return np.array(sums) / x[0].size
+
+    def energies(self, images: Images) -> np.ndarray:
+        sums = [pixels.power_sum(self._team, values, values[:0], 2) for (values,) in map(_flat, images)]
+        return np.array(sums) / images[0].size
+
+    def channel_errors(self, x: Images, y: Images) -> np.ndarray:
+        return self._means(x, y, pixels.channel_sums, x[0].shape[0] * x[0].shape[1])
 
     def pixel_products(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cross, dot = np.empty((2, *x.shape[:2]), np.float32)

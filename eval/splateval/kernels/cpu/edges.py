@@ -1,10 +1,10 @@
-"""Canny edges and joint histograms. They do not vectorise, so they run here for every device."""
+"""Canny edges and joint histograms. They have serial steps, so they run here for every device."""
 
 from typing import Any
 
 import numpy as np
 
-from splateval.kernels.cpu.jit import kernel
+from splateval.kernels.cpu.jit import kernel, part
 
 _TAN_22_5 = 13573  # in units of 2**-15
 
@@ -32,21 +32,19 @@ def _canny(planes: Any, low: int, high: int) -> Any:
                 wins = abs(across) + abs(down) > strength[i]
                 strength[i] = abs(across) + abs(down) if wins else strength[i]
                 dx[i], dy[i] = (across if wins else dx[i]), (down if wins else dy[i])
-    strength = gradients[0].ravel()
     state = np.zeros(height * width, np.uint8)  # 1: a local maximum; 2: an edge
+    for row in range(1, height - 1):
+        _mark_peaks(
+            gradients[0], gradients[1, row, 1:], gradients[2, row, 1:], row, low, high, state[row * width + 1 :]
+        )
+    # A strong peak is an edge. So is a weak one that touches an edge, and those are fewer.
     stack, count = np.empty(height * width, np.int32), 0
-    for at in range(width, (height - 1) * width):
-        if strength[at] > low:
-            across, down = gradients[1].flat[at], gradients[2].flat[at]
-            run, rise = abs(across) * _TAN_22_5, abs(down) << 15
-            step = 1 if rise < run else width if rise > run + (abs(across) << 16) else 0
-            if step:
-                peak = strength[at] > strength[at - step] and strength[at] >= strength[at + step]
-            else:
-                step = width + (-1 if (across < 0) != (down < 0) else 1)
-                peak = strength[at] > strength[at - step] and strength[at] > strength[at + step]
-            state[at] = peak
-            if peak and strength[at] > high:
+    for at in range(width + 1, (height - 1) * width - 1):
+        if state[at] == 1:
+            near = state[at - 1] | state[at + 1]
+            for offset in range(width - 1, width + 2):
+                near |= state[at - offset] | state[at + offset]
+            if near & 2:
                 state[at], stack[count], count = 2, at, count + 1
     while count:
         count -= 1
@@ -56,6 +54,20 @@ def _canny(planes: Any, low: int, high: int) -> Any:
                 if state[at] == 1:
                     state[at], stack[count], count = 2, at, count + 1
     return state.reshape(height, width)
+
+
+@part
+def _mark_peaks(strength: Any, dx: Any, dy: Any, row: int, low: int, high: int, state: Any) -> None:
+    """Maxima along the gradient, without a branch."""
+    a, b, c = strength[row - 1], strength[row], strength[row + 1]
+    for i in range(len(b) - 2):
+        here, across, down = b[i + 1], np.int32(abs(dx[i])), np.int32(abs(dy[i]))
+        run, rise = np.int32(across * _TAN_22_5), np.int32(down << 15)
+        flat, steep, opposed = rise < run, rise > np.int32(run + (across << 16)), (dx[i] < 0) != (dy[i] < 0)
+        slanted = opposed & (here > a[i + 2]) & (here > c[i]) | ~opposed & (here > a[i]) & (here > c[i + 2])
+        peak = flat & (here > b[i]) & (here >= b[i + 2]) | steep & (here > a[i + 1]) & (here >= c[i + 1])
+        peak |= ~flat & ~steep & slanted
+        state[i] = np.uint8(peak & (here > np.int16(low))) + np.uint8(peak & (here > np.int16(high)))
 
 
 def joint_histogram(x: np.ndarray, y: np.ndarray, bins: int) -> np.ndarray:

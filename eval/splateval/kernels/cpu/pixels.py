@@ -4,45 +4,73 @@ from typing import Any
 
 import numpy as np
 
-from splateval.kernels.cpu.jit import kernel
+from splateval.kernels.cpu.jit import kernel, summing_kernel
 from splateval.kernels.cpu.simd import claim
 from splateval.kernels.cpu.team import Team
 
-_RUN = 256  # pixels whose running sums stay in the first-level cache
-_TASK = 256 * _RUN
+_RUN = 4096  # values whose sum stays exact in int32, and accurate in float32
+_TASK = 64 * _RUN
+_TASKS_PER_THREAD = 6  # with fewer, a helper wakes up too late to help
+_PIXELS = 256  # whose running sums stay in the first-level cache
 
 
-def error_sums(team: Team, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    channels = x.shape[2]
-    sums = np.zeros((-(-x.size // (channels * _TASK)), channels, 3))
-    team.run(_error_sums, x.ravel(), y.ravel(), sums, scratch=6 * _RUN * channels, tasks=len(sums) // 4)
-    return sums.sum(0)
+def power_sum(team: Team, x: np.ndarray, y: np.ndarray, power: int) -> float:
+    """The sum of |x - y| to the power 1 or 2. An empty `y` counts as zeros."""
+    sums = np.zeros(-(-x.size // _TASK))
+    zero = np.int32(0) if x.dtype == np.uint8 else x.dtype.type(0)
+    team.run(_power_sums, x, y, power, zero, sums, tasks=len(sums) // _TASKS_PER_THREAD)
+    return sums.sum()
 
 
-@kernel
-def _error_sums(counter: Any, scratch: Any, x: Any, y: Any, sums: Any) -> None:
-    channels = sums.shape[1]
-    run = _RUN * channels
-    running = scratch.view(np.float64)
-    squares, magnitudes, signal = running[:run], running[run : 2 * run], running[2 * run : 3 * run]
+@summing_kernel
+def _power_sums(counter: Any, _: Any, x: Any, y: Any, power: int, zero: Any, sums: Any) -> None:
+    wide = type(zero)  # without these casts, numba would add in 64 bits
     while True:
         task = claim(counter)
         if task >= len(sums):
             return
-        for index in range(3 * run):
+        for start in range(task * _TASK, min((task + 1) * _TASK, len(x)), _RUN):
+            left, right, total = x[start : start + _RUN], y[start : start + _RUN], zero
+            if len(y) == 0:
+                for index in range(len(left)):
+                    total = wide(total + wide(left[index]) * wide(left[index]))
+            elif power == 1:
+                for index in range(len(left)):
+                    total = wide(total + abs(wide(wide(left[index]) - wide(right[index]))))
+            else:
+                for index in range(len(left)):
+                    error = wide(wide(left[index]) - wide(right[index]))
+                    total = wide(total + error * error)
+            sums[task] += total
+
+
+def channel_sums(team: Team, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Of (x - y)²."""
+    channels = x.shape[2]
+    sums = np.zeros((-(-x.size // (channels * _PIXELS**2)), channels))
+    team.run(_channel_sums, x.ravel(), y.ravel(), sums, scratch=_PIXELS * channels, tasks=len(sums) // 4)
+    return sums.sum(0)
+
+
+@kernel
+def _channel_sums(counter: Any, running: Any, x: Any, y: Any, sums: Any) -> None:
+    """Each float32 lane adds 256 squares, which is exact for 8-bit images."""
+    channels = sums.shape[1]
+    run = _PIXELS * channels
+    while True:
+        task = claim(counter)
+        if task >= len(sums):
+            return
+        for index in range(run):
             running[index] = 0
-        for start in range(task * _TASK * channels, min((task + 1) * _TASK * channels, len(x)), run):
+        for start in range(task * _PIXELS * run, min((task + 1) * _PIXELS * run, len(x)), run):
             left, right = x[start : start + run], y[start : start + run]
             for index in range(len(left)):
-                value = np.float64(right[index])
-                error = left[index] - value
-                squares[index] += error * error
-                magnitudes[index] += abs(error)
-                signal[index] += value * value
-        for kind in range(3):
-            for pixel in range(_RUN):
-                for channel in range(channels):
-                    sums[task, channel, kind] += running[kind * run + pixel * channels + channel]
+                error = np.float32(left[index]) - np.float32(right[index])
+                running[index] += error * error
+        for pixel in range(_PIXELS):
+            for channel in range(channels):
+                sums[task, channel] += running[pixel * channels + channel]
 
 
 @kernel

@@ -26,6 +26,8 @@ class Team:
         if scratch > self._scratch.shape[1]:
             self._scratch = aligned_zeros(self.size, scratch + -scratch % 16)
         counter = np.zeros(1, np.int64)
+        if tasks is not None and tasks < 2:
+            return kernel(counter, self._scratch[0], *arguments)
         shares = [self._helpers.submit(kernel, counter, own, *arguments) for own in self._scratch[1:tasks]]
         try:
             kernel(counter, self._scratch[0], *arguments)
@@ -35,3 +37,4 @@ class Team:
             wait(started)
         for share in started:
             share.result()
+        return None

@@ -26,9 +26,23 @@ def _floats(values: torch.Tensor) -> torch.Tensor:
     return values if values.dtype == torch.float64 else values.float()
 
 
-def _band(images: Images, start: int, stop: int) -> torch.Tensor:
-    """(images, channels, rows, width), as floats."""
-    return _floats(torch.stack([image[start:stop] for image in images])).permute(0, 3, 1, 2)
+class _Rows:
+    """Reads bands of rows as (images, channels, rows, width) floats.
+
+    The images are split once, since the gradient of every slice would be as large as its whole image.
+    """
+
+    def __init__(self, images: Images, step: int) -> None:
+        self._step = step
+        self._pieces = list(zip(*(image.permute(2, 0, 1).split(step, 1) for image in images), strict=True))
+
+    def __call__(self, start: int, stop: int) -> torch.Tensor:
+        parts = []
+        for place in range(start // self._step, min(-(-stop // self._step), len(self._pieces))):
+            low, high = max(start - place * self._step, 0), stop - place * self._step
+            pieces = [piece[:, low:high] for piece in self._pieces[place]]
+            parts.append(torch.stack(pieces) if len(pieces) > 1 else pieces[0][None])
+        return _floats(torch.cat(parts, 2) if len(parts) > 1 else parts[0])
 
 
 class PlainBackend:
@@ -83,13 +97,21 @@ class PlainBackend:
             self.band_bytes //= 2
             torch.cuda.empty_cache()
 
-    def error_means(self, x: Images, y: Images) -> torch.Tensor:
-        sums = []
-        for start, stop in self._bands(x, len(x[0]), _ERROR_BYTES):
-            truth = _band(y, start, stop)
-            error = _band(x, start, stop) - truth
-            sums.append(torch.stack([_sum_pixels(v) for v in (error * error, error.abs(), truth * truth)], -1))
-        return torch.stack(sums).sum(0) / (x[0].shape[0] * x[0].shape[1])
+    def error_means(self, x: Images, y: Images, power: int) -> torch.Tensor:
+        return self._channel_means(lambda a, b: (a - b).abs() if power == 1 else _squared_error(a, b), x, y).mean(1)
+
+    def energies(self, images: Images) -> torch.Tensor:
+        return self._channel_means(torch.square, images).mean(1)
+
+    def channel_errors(self, x: Images, y: Images) -> torch.Tensor:
+        return self._channel_means(_squared_error, x, y)
+
+    def _channel_means(self, function: Callable[..., torch.Tensor], *sides: Images) -> torch.Tensor:
+        height, width, _ = sides[0][0].shape
+        step = self._pixel_rows(sides[0], _ERROR_BYTES)
+        readers = [_Rows(images, step) for images in sides]
+        bands = ([read(start, start + step) for read in readers] for start in range(0, height, step))
+        return torch.stack([_sum_pixels(function(*band)) for band in bands]).sum(0) / (height * width)
 
     def pixel_products(self, x: torch.Tensor, y: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         x, y = _floats(x), _floats(y)
@@ -115,36 +137,49 @@ class PlainBackend:
         images, pairs = distinct(x, y)
         gain, offset = (self.upload(values)[:, None, None] for values in (comparison.gain, comparison.offset))
 
+        band_rows = self._band_rows(len(images) * images[0].shape[1] * 3 * _NETWORK_BYTES)
+        if torch.is_grad_enabled():  # every band would be kept anyway
+            band_rows = len(images[0])
+        read = _Rows(images, band_rows)
+
         def read_rows(start: int, stop: int) -> torch.Tensor:
-            rows = (_band(images, start, stop) * gain + offset).contiguous(memory_format=torch.channels_last)
+            rows = (read(start, stop) * gain + offset).contiguous(memory_format=torch.channels_last)
             return rows.half() if self._half else rows
 
-        band_rows = self._band_rows(len(images) * images[0].shape[1] * 3 * _NETWORK_BYTES)
         with exact_convolutions(self.device):
             return stream.feature_distances(read_rows, images[0].shape, pairs, network, comparison, band_rows)
 
     def _band_rows(self, bytes_per_row: int) -> int:
         return max(self.band_bytes // (bytes_per_row * _FEWEST_ROWS), 1) * _FEWEST_ROWS
 
-    def _bands(self, images: Images, height: int, bytes_per_value: int) -> Iterator[tuple[int, int]]:
+    def _pixel_rows(self, images: Images, bytes_per_value: int) -> int:
         # On the CPU, many cheap passes run fastest over a band that stays in cache.
         share = 8 if self.device.type == "cpu" else 1
-        rows = self._band_rows(len(images) * images[0][0].numel() * bytes_per_value * share)
-        return ((start, min(start + rows, height)) for start in range(0, height, rows))
+        return self._band_rows(len(images) * images[0].shape[1] * images[0].shape[2] * bytes_per_value * share)
 
     def _window_bands(
         self, x: Images, y: Images, window: Window, c1: float, c2: float
     ) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
         height, reach = len(x[0]), len(window.taps) - 1
-        for start, stop in self._bands(x, window.output_length(height), _WINDOW_BYTES):
+        step, length = self._pixel_rows(x, _WINDOW_BYTES), window.output_length(height)
+        readers = _Rows(x, step), _Rows(y, step)
+        for start, stop in ((start, min(start + step, length)) for start in range(0, length, step)):
             # Whole margins are read and then cut, so that a mirror always has enough rows.
             first, last = max(start - reach, 0), min(stop + reach, height)
-            a, b = _band(x, first, last), _band(y, first, last)
+            a, b = (read(first, last) for read in readers)
             rows = padded(torch.cat([a + b, a - b]).contiguous(), window)
             means, variances = local_moments(rows[:, :, start - first : stop - first + reach], window.taps)
-            squares, count = means.square(), len(x)
-            of_variances = closeness(variances[:count], variances[count:], c2)
-            yield of_variances, of_variances * closeness(squares[:count], squares[count:], c1)
+            of_variances = closeness(*_halves(variances), c2)
+            yield of_variances, of_variances * closeness(*_halves(means * means), c1)
+
+
+def _halves(values: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    first, second = values.chunk(2)
+    return first, second
+
+
+def _squared_error(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return functional.mse_loss(x, y, reduction="none")
 
 
 def _sum_pixels(values: torch.Tensor) -> torch.Tensor:

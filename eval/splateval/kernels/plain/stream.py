@@ -38,7 +38,8 @@ def _distance(layer: Layer, features: torch.Tensor, pairs: np.ndarray, compariso
         norm = (norm.square() + comparison.inside_root).sqrt()
     units = features / (norm + comparison.outside_root)
     # Indexing with a tensor would need an upload, and with it a wait for the device.
-    gap = torch.stack([units[a] - units[b] for a, b in pairs.tolist()])
+    images = units.split(1)
+    gap = torch.cat([images[a] - images[b] for a, b in pairs.tolist()])
     return (gap * gap * head).sum(1)
 
 

@@ -32,7 +32,7 @@ def write_atomically(contents: Mapping[Path, bytes], *, locked: bool = False) ->
         for path, draft in drafts.items():
             draft.replace(targets[path])
     except OSError as error:
-        raise StorageError(f"cannot write {path}: {error.strerror}. Make room, or write to another folder.") from error
+        raise StorageError(f"cannot write {path}: {error.strerror}. Check the path and the free space.") from error
     finally:
         for draft in drafts.values():
             with suppress(OSError):

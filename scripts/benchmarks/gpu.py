@@ -51,7 +51,8 @@ def check_device(bench: Bench, name: str, views: int, width: int, height: int) -
     for side, level in (("renders", 254), ("gt", 255)):  # where float32 SSIM usually goes wrong
         pixels = bench.pair(203, 177)[side == "gt"]
         pixels[40:] = level
-        save(small / f"test/ours_1000/{side}/bright.png", pixels)
+        for method in small.glob("test/*"):
+            save(method / side / "bright.png", pixels)
     large, headline = bench.make_scene("large", width, height, 2, methods=2), ["SSIM", "PSNR", "LPIPS"]
     exact = _values(large, headline, PlainBackend("cpu"))
     right = _agree("All metrics", *(_values(small, _KEYS, PlainBackend(where)) for where in (device, "cpu")))

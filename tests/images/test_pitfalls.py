@@ -33,7 +33,7 @@ def test_views_of_different_sizes_score_as_they_would_alone(score, scene, method
     pairs = {f"extra{height}.png": pair(height, 90 - height) for height in (20, 45, 70)}
     for name, (render, truth) in pairs.items():
         save(method / "renders" / name, render), save(method / "gt" / name, truth)
-    assert score(scene).status == 0
+    assert score(scene, "--fewer-views").status == 0
     values = read(scene / "per_view.json")["ours_7000"]["SSIM"]
     assert [values[name] for name in pairs] == pytest.approx(
         [formulas.ssim(*images) for images in pairs.values()], abs=1e-6

@@ -98,7 +98,7 @@ def remove_view(output):
         (lambda output: shutil.rmtree(output / "garden"), [], "scene garden of the baseline is missing"),
         (lambda output: shutil.rmtree(output / "garden/test/ours"), [], "no current scores"),
         (lambda output: make_scene(output / "new"), [], "no scene new"),
-        (remove_view, [], "missing: 00001.png"),
+        (remove_view, ["--fewer-views"], "missing: 00001.png"),
         (lambda output: make_scene(output / "garden", {"ours": 5}, views=41), [], "baseline lacks: 00040.png"),
         (lambda output: make_scene(output / "garden", {"ours": 5}, seed=5), [], "ground truth has changed"),
         (lambda output: write(output / "garden/test/ours/renders/00000.png", "?"), [], "00000.png"),
@@ -147,3 +147,20 @@ def test_a_failed_run_or_a_wrong_name_overwrites_nothing(cli, check, record, out
 def test_the_sample_passes_its_committed_baseline(cli, marbles):
     ran = cli("check", "-m", marbles, "--baseline", ROOT / "examples/baseline.json", "-c", ROOT / "configs/gate.yaml")
     assert (ran.status, ran.out) == (0, "Passed: 6 checks within tolerance\n")
+
+
+def test_good_runs_cannot_hide_a_bad_one(cli, record, tmp_path):
+    record(make_scene(tmp_path / "out/garden/seed0", {"ours": 5}))
+    for seed, noise in enumerate((4, 6, 4)):
+        make_scene(tmp_path / f"out/garden/seed{seed}", {"ours": noise})
+    ran = cli("check", "-m", tmp_path / "out", "--baseline", tmp_path / "baseline.json")
+    regressed = ran.out.partition("Improved")[0]
+    assert ran.status == 1 and "seed1" in regressed and "seed0" not in regressed
+
+
+def test_the_fuller_name_sets_the_tolerance(cli, record, tmp_path):
+    scenes = [make_scene(tmp_path / "out" / method / "yard", {"ours": 5}) for method in ("base", "mine")]
+    record(tmp_path / "out")
+    rerender(scenes[1], 0, 5.1)
+    config = write(tmp_path / "c.yaml", "scenes: {yard: {PSNR: {view: 9}}, mine/yard: {PSNR: {view: 0.01}}}")
+    assert cli("check", "-m", *scenes, "--baseline", tmp_path / "baseline.json", "-c", config).status == 1

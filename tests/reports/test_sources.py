@@ -144,3 +144,40 @@ def test_costs_are_those_of_the_scored_checkpoint(table, tmp_path):
     found = table(scene, "--costs", "-c", write(tmp_path / "c.yaml", json.dumps({"metrics": columns})))
     values = {cell["metric"]: cell["value"] for cell in found.tables[0]["rows"][0]["cells"]}
     assert values == {"FPS": 134.5, "Training": 1.5, "Gaussians": 1.25, "Size": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("folders", "methods", "scenes"),
+    [
+        ("garden garden_nodens", ["nodens", "out"], ["garden"]),
+        ("yard_a yard_b attic_a attic_b", ["a", "b"], ["attic", "yard"]),
+        ("a/living_room a/kitchen_table b/living_room b/kitchen_table", ["a", "b"], ["kitchen_table", "living_room"]),
+        ("seed=1_a/yard seed=2_a/yard seed=1_b/yard", ["a", "b"], ["yard"]),
+    ],
+)
+def test_harder_names(table, score, tmp_path, folders, methods, scenes):
+    for folder in folders.split():
+        seed = next(place for place, scene in enumerate(scenes) if scene in folder)
+        make_scene(tmp_path / "out" / folder, {"ours_100": 5}, views=1, seed=seed)
+    score(tmp_path / "out")
+    found = table(tmp_path / "out", "--per-scene")
+    shown = {scene for column in found.tables[0]["columns"] for scene in column["scenes"]}
+    assert (found.methods, shown) == (methods, set(scenes))
+
+
+def test_a_csv_from_elsewhere_renames_no_method(table, tmp_path):
+    for method in ("base", "mine"):
+        plain_results(tmp_path / "project/output" / method / "truck", 25)
+    text = "Method,Dataset,Scene,Seed,PSNR\nA,Tanks and Temples,Barn,0,27\nA,Tanks and Temples,Barn,1,28\n"
+    found = table(tmp_path / "project/output", write(tmp_path / "papers/numbers.csv", text))
+    assert found.methods == ["A", "base", "mine"] and found.cell("A", f"{TT} (further scenes)")["value"] == 27.5
+
+
+def test_runs_that_stopped_early_or_grew_are_named(table, score, tmp_path):
+    scenes = [make_scene(tmp_path / m / "truck", {name: 5}) for m, name in (("a", "ours_7000"), ("b", "ours_30000"))]
+    score(*scenes)
+    assert "7000 for a on truck" in table(tmp_path).err
+    assert "a has no checkpoint" in table(tmp_path, "--checkpoint", 30000).err
+    make_scene(scenes[0], {"ours_30000": 5})
+    make_scene(scenes[1], {"ours_30000": 5}, views=4)
+    assert all(part in table(tmp_path).err for part in ("ours_30000, which is not scored", "00003.png"))

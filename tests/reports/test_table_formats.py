@@ -71,3 +71,22 @@ def test_the_surveys_layout_round_trips(cli, data, tmp_path):
         assert {row[0]: [*map(float, row[1:5])] for row in ours[1:]} == {
             r[0]: [*map(float, r[1:5])] for r in theirs[1:]
         }
+
+
+def test_no_results_are_overwritten(cli, tmp_path):
+    scene = plain_results(tmp_path / "mine/truck", 25.5)
+    theirs = "Submethod,PSNR,SSIM,LPIPS,Size [Bytes],#Gaussians\nTheirs,24,,,, # a comment\n"
+    sheet = write(tmp_path / "survey/TanksAndTemples/truck.csv", theirs)
+    for _ in range(2):
+        assert cli("table", scene.parent, "--format", "survey", "-o", tmp_path / "survey").status == 0
+    assert cli("table", sheet, "-o", sheet).status == cli("table", scene, "-o", scene / "results.json").status == 2
+    assert sheet.read_text() == theirs + "mine,25.5,,,,\n"
+
+
+def test_options_narrow_a_config_and_keep_its_settings(cli, output, tmp_path):
+    config = write(
+        tmp_path / "c.yaml", 'methods: {"<b>": {label: B}, "*": {convention: 3dgs}}\nmetrics: {PSNR: {decimals: 1}}'
+    )
+    ran = cli("table", output, "-c", config, "--methods", "a_b & 50%", "--metrics", "psnr")
+    assert "20.1 " in ran.out and "Protocol: 3DGS" in ran.out
+    assert "\nB " in cli("table", output, "-c", config, "--methods", "<*").out

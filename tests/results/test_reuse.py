@@ -119,7 +119,7 @@ def test_removed_views_leave_the_mean(scene):
     evaluate(scene)
     for side in ("renders", "gt"):
         (scene / f"test/ours_7000/{side}/00002.png").unlink()
-    assert evaluate(scene, "PSNR").views_scored == 0
+    assert evaluate(scene, "PSNR", fewer_views=True).views_scored == 0
     values = read(scene / "per_view.json")["ours_7000"]["SSIM"].values()
     assert len(values) == 2 and read(scene / "results.json")["ours_7000"]["SSIM"] == pytest.approx(sum(values) / 2)
 
@@ -185,3 +185,55 @@ def test_remembered_fingerprints_notice_a_change_behind_the_same_size_and_time(t
     while render.stat().st_ctime_ns == before.st_ctime_ns:
         os.utime(save(render, texture(seed=9)), ns=(before.st_atime_ns, before.st_mtime_ns))
     assert splateval.evaluate(tmp_path / "scene", metrics="PSNR").views_scored == 1
+
+
+def keep_first_view(method):
+    for path in method.glob("*/0000[12].png"):
+        path.unlink()
+
+
+def test_a_render_that_died_beside_a_whole_one(score, scene):
+    keep_first_view(scene / "test/ours_30000")
+    ran = score(scene)
+    assert ran.status == score(scene, "--dry-run").status == 2 and "00001.png, 00002.png" in ran.err
+    assert list(read(scene / "results.json")) == ["ours_7000"]
+    assert score(scene, "--fewer-views").status == score(scene).status == 0
+
+
+def test_a_render_that_died_after_a_whole_one(score, tmp_path):
+    scene = make_scene(tmp_path, {"ours": 5})
+    score(scene)
+    before = (scene / "per_view.json").read_text()
+    keep_first_view(scene / "test/ours")
+    assert score(scene).status == 2 and (scene / "per_view.json").read_text() == before
+    assert score(scene, "--fewer-views").status == score(scene).status == 0
+
+
+def test_the_only_method_may_be_archived(cli, score, tmp_path):
+    scene = make_scene(tmp_path, {"ours": 5})
+    score(scene)
+    shutil.rmtree(scene / "test/ours/renders")
+    assert score(scene).status == score(scene, "--dry-run").status == cli("table", scene).status == 0
+    assert read(scene / "evaluation.json")["methods"]["ours"]["status"] == "archived"
+
+
+def test_another_programs_means_give_a_change_away(scene):
+    (scene / "results.json").write_text(json.dumps({"ours_7000": {"PSNR": 12.0, "LPIPS": 0.1}}))
+    evaluate(scene)
+    assert list(read(scene / "results.json")["ours_7000"]) == ["SSIM", "PSNR"]
+
+
+def test_an_edited_protocol_outdates_what_it_no_longer_names(scene, tmp_path):
+    for text in ("metrics: [PSNR, SSIM]", "metrics: [PSNR]\npreparation: {crop_border: 9}"):
+        (tmp_path / "p.yaml").write_text(text)
+        splateval.evaluate(scene, protocol=tmp_path / "p.yaml")
+    assert list(read(scene / "results_p.json")["ours_7000"]) == ["PSNR"]
+
+
+def test_an_output_folder_follows_a_moved_scene_and_refuses_a_stranger(score, scene, tmp_path):
+    output = ("--output", tmp_path / "out")
+    score(scene, *output)
+    moved = shutil.move(scene, tmp_path / "kept/garden")
+    assert score(moved, *output).status == 0
+    shutil.rmtree(moved)
+    assert "another scene" in score(make_scene(tmp_path / "other/garden", seed=1), *output).err

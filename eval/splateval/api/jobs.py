@@ -31,7 +31,8 @@ def evaluate(paths: PathLike | Iterable[PathLike], *, strict: bool = True, **opt
     given = [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
     if not given:
         raise InputError("no paths were given. Name at least one scene folder.")
-    result = evaluate_paths(given, make_settings(**options), Listener())
+    settings = make_settings(**{name: value for name, value in options.items() if value is not None})
+    result = evaluate_paths(given, settings, Listener())
     if strict and result.failures:
         raise EvaluationError(result)
     return result

@@ -10,7 +10,6 @@ from splateval.config import read_config
 from splateval.errors import InputError, SplatevalError
 from splateval.metrics.protocol import BUILT_IN
 from splateval.reports.gate import formats
-from splateval.reports.gate.recording import summarise_runs
 from splateval.reports.gate.tolerances import GateConfig
 from splateval.reports.gate.verdict import Verdict, judge
 from splateval.results.baseline import read_baseline
@@ -38,6 +37,13 @@ def run(options: argparse.Namespace) -> int:
         verdict = _check(options)
     except SplatevalError as error:  # an earlier verdict must not stay in the files
         verdict = Verdict(errors=[str(error)])
+    if options.report:
+        from splateval.reports.page.regressions import write_regressions
+
+        try:
+            write_regressions(options.report, verdict)
+        except SplatevalError as error:
+            verdict.errors.append(str(error))
     for label, messages in (("note", verdict.notes), ("error", verdict.errors)):
         for message in messages:
             complain(label, message)
@@ -59,11 +65,7 @@ def _check(options: argparse.Namespace) -> Verdict:
         setattr(options, name, getattr(options, name) or value)
     settings = settings_from(options)
     result, named = score_runs(options, settings)
-    verdict = judge(baseline, summarise_runs(named, settings.metrics), settings.metrics, config)
+    verdict = judge(baseline, named, settings.metrics, config, settings.variant)
     verdict.errors[:0] = result.failures
-    if options.report:
-        from splateval.reports.page.regressions import write_regressions
-
-        write_regressions(options.report, verdict, named, settings.variant, settings.split)
     verdict.notes += [message for scene in result.scenes for message in scene.messages("warnings")]
     return verdict

@@ -11,7 +11,7 @@ from splateval.cli.options import add_scoring_options, settings_from
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("render", type=Path, metavar="RENDER", help="an image, or a folder of images")
     parser.add_argument("truth", type=Path, metavar="GT", help="its ground truth")
-    parser.add_argument("--format", choices=("text", "json", "csv"), default="text", help="default: text")
+    parser.add_argument("--format", choices=("text", "json", "csv"), help="default: by the suffix of -o, or text")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write there instead of printing")
     parser.add_argument("--maps", type=Path, metavar="DIR", help="save per-pixel maps as pictures and as .npy")
     add_scoring_options(parser)
@@ -27,9 +27,8 @@ def run(options: argparse.Namespace) -> int:
     with closing(Progress(options.quiet)) as progress:
         result = compare(scene, settings, progress)
     if result.metrics:
-        deliver(
-            format_comparison(result, settings.metrics, options.render, options.truth, options.format), options.output
-        )
+        form = options.format or {".json": "json", ".csv": "csv"}.get(options.output and options.output.suffix, "text")
+        deliver(format_comparison(result, settings.metrics, options.render, options.truth, form), options.output)
     for label, messages in (("warning", result.warnings), ("error", result.failures)):
         for message in messages:
             complain(label, message)
@@ -37,6 +36,6 @@ def run(options: argparse.Namespace) -> int:
         from splateval.reports.heatmaps import save_maps
         from splateval.run.maps import view_maps
 
-        for name, maps in view_maps(scene, settings, with_lpips="LPIPS" in result.metrics):
+        for name, maps in view_maps(scene, settings, result.metrics):
             save_maps(options.maps, name, maps)
     return BAD_INPUT if result.failures or not result.metrics else SUCCESS

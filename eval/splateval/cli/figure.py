@@ -30,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from splateval.reports.figures.drawing import write_figure
 
-    study, picked = write_figure(config_from(options, FigureConfig), options.output)
+    config = config_from(options, FigureConfig)
+    config.rows = config.rows[: options.row_count]
+    study, picked = write_figure(config, options.output)
     say(f"Wrote {options.output}." + (f" To adjust it, edit {picked} and pass it with --config." if picked else ""))
     return conclude(study.notes, study.errors)

@@ -22,6 +22,7 @@ _SETTINGS = [
     "weights",
     "results_folder",
     "force",
+    "fewer_views",
     "mask_policy",
     "crop_border",
     "roi",
@@ -52,6 +53,9 @@ def add_scene_options(parser: argparse.ArgumentParser, output_flag: str = "--out
         output_flag, dest="results_folder", metavar="DIR", help="keep results in DIR/<scene>, for read-only scenes"
     )
     parser.add_argument("--force", action="store_true", help="score everything again")
+    parser.add_argument(
+        "--fewer-views", action="store_true", help="accept a method with only some of the views that others have"
+    )
 
 
 def add_scoring_options(parser: argparse.ArgumentParser) -> None:

@@ -35,14 +35,21 @@ def run(options: argparse.Namespace) -> int:
 
 def _dry_run(paths: list[str], settings: Settings) -> int:
     from splateval.run.inspection import inspect_method
+    from splateval.run.scene_job import is_archived, open_store, stored_name
     from splateval.scenes.walker import find_scenes
 
     status = SUCCESS
     for scene in find_scenes(paths, settings.split, settings.methods):
         say(f"Scene: {scene.label}")
         problems = [f"{scene.label}: {problem}" for problem in scene.problems]
+        contents = open_store(scene, settings).read()
         for method in scene.methods:
-            views, faults = inspect_method(scene, method, settings, with_hash=False)
+            method.name = stored_name(method, contents.evaluation.methods)
+            if is_archived(method, contents):
+                say(f"  {method.name}: its renders are gone; the stored values are kept")
+                continue
+            stored = contents.evaluation.methods.get(method.name)
+            views, faults = inspect_method(scene, method, settings, stored, with_hash=False)
             sizes = Counter(f"{view.width}x{view.height}" for view in views.values())
             facts = [counted(len(method.views), "view"), listing(sizes), f"{method.layout} layout"]
             say(f"  {method.name}: {', '.join(filter(None, facts))}")

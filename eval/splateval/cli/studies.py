@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,6 +40,16 @@ def add_study_options(parser: argparse.ArgumentParser, example: str) -> None:
     add("--rank-anyway", action="store_true", help="compare results even if conventions or ground truth differ")
 
 
+def _narrowed(configured: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """Names from the command line, with the settings that the config has for them. Either may hold wildcards."""
+    chosen: dict[str, Any] = {}
+    for name in names:
+        chosen |= {key: value for key, value in configured.items() if "*" in name and fnmatchcase(key, name)}
+        fitting = [value for key, value in configured.items() if fnmatchcase(name.lower(), key.lower())]
+        chosen[name] = configured.get(name, fitting[0] if fitting else None)
+    return chosen
+
+
 def config_from(options: argparse.Namespace, kind: type[Config]) -> Config:
     """Paths in a file count from that file."""
     stored = read_config(options.config, kind) if options.config else kind()
@@ -47,7 +58,7 @@ def config_from(options: argparse.Namespace, kind: type[Config]) -> Config:
     for name, old in fields.items():
         new = getattr(options, name, None)
         if new is not None and new is not False and new != []:
-            fields[name] = {key: old.get(key) for key in new} if isinstance(old, dict) else new
+            fields[name] = _narrowed(old, new) if isinstance(old, dict) else new
     try:
         return msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:

@@ -36,6 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--highlight", choices=("bold", "colour", "color", "none"), help="colour is for LaTeX (default: bold)")
 
 
+def _holds_results(path: Path, read: set[Path]) -> bool:
+    is_beside = path.name.startswith(("results", "per_view", "evaluation")) and path.suffix == ".json"
+    target = path.resolve()
+    return path.exists() and any(
+        f == target or (is_beside and f.parent == target.parent) for f in map(Path.resolve, read)
+    )
+
+
 def run(options: argparse.Namespace) -> int:
     config = config_from(options, TableConfig)
     form = options.format or _SUFFIXES.get(options.output and options.output.suffix, "text")
@@ -45,7 +53,11 @@ def run(options: argparse.Namespace) -> int:
     study = load_study(config)
     tables = Builder(study, config).tables()
     if form == "survey":
+        if study.errors:  # the survey's files have no room for marks
+            raise InputError("\n".join([*study.errors, "Nothing was written."]))
         write_atomically(survey_files(study, options.output))
+    elif options.output and _holds_results(options.output, study.files):
+        raise InputError(f"{options.output} holds results. Give -o another name.")
     elif form in ("csv", "json"):
         deliver(formats.as_csv(tables) if form == "csv" else formats.as_json(tables, study), options.output)
     elif form == "latex":

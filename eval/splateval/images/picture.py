@@ -113,7 +113,10 @@ def read_mask(path: Path, expected_hash: str | None = None) -> np.ndarray:
         mask = values[..., -1]
     else:
         mask = values[..., : -1 if samples.alpha else None].max(2)
-    full = 1 if mask.max() == 1 else full  # labels saved as 0 and 1
     if not 0 <= mask.min() <= mask.max() <= full:
         raise ImageError(f"the mask {path} has values outside 0 to {full:g}. Save it as a black and white image.")
+    if 0 < (top := mask.max()) < 0.9 * full:  # a label or a palette's colour, and no weight
+        if ((mask > 0) & (mask < top)).any():
+            raise ImageError(f"the mask {path} has several shades and no white. Save it as a black and white image.")
+        full = top
     return mask / np.float32(full)

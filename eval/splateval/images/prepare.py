@@ -50,6 +50,8 @@ def prepare(render: Picture, truth: Picture, mask: np.ndarray | None, preparatio
         pair = _apply_mask(pair, masks[0], preparation)
     if preparation.luma:
         x, y = (_luma(image, data_range, preparation.luma) for image in pair[:2])
+        if pair.inside is not None and preparation.mask_policy == "dycheck":  # which needs zeros, and black is 16
+            x, y = (image * pair.inside[..., None] for image in (x, y))
         pair = pair._replace(render=x, truth=y)
     return pair._replace(render=np.ascontiguousarray(pair.render), truth=np.ascontiguousarray(pair.truth))
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from splateval.kernels.backend import Array
 from splateval.metrics.lpips import layer_distances
+from splateval.metrics.metric import Metric
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.ssim import ssim_settings
-from splateval.metrics.table import LPIPS
+from splateval.metrics.table import LPIPS, SSIM
 
 if TYPE_CHECKING:
     import torch
@@ -38,16 +39,17 @@ def block_psnr_map(pairs: Pairs) -> np.ndarray:
         return (-10 * np.log10(errors)).astype(np.float32)[rows][:, columns]
 
 
-def ssim_map(pairs: Pairs) -> np.ndarray:
-    scores = pairs.backend.window_map(pairs.renders[0], pairs.truths[0], *ssim_settings(pairs.data_range))
+def ssim_map(pairs: Pairs, metric: Metric = SSIM) -> np.ndarray:
+    settings = ssim_settings(pairs.data_range, **metric.options)
+    scores = pairs.backend.window_map(pairs.renders[0], pairs.truths[0], *settings)
     return _channel_mean(pairs.backend.download(scores)())
 
 
-def ssim_part_maps(pairs: Pairs) -> dict[str, np.ndarray]:
+def ssim_part_maps(pairs: Pairs, metric: Metric) -> dict[str, np.ndarray]:
     """In each channel, SSIM is the product of these three."""
     from splateval.kernels.plain.windows import local_moments, padded
 
-    window, c1, c2 = ssim_settings(1)
+    window, c1, c2 = ssim_settings(1, **metric.options)
     x, y = (side[:1] for side in pairs.tensors())
     (mx, vx), (my, vy), (_, vd) = (local_moments(padded(image, window), window.taps) for image in (x, y, x - y))
     spread = (vx * vy).clamp_min(0).sqrt()
@@ -68,6 +70,6 @@ def enlarged_sum(pairs: Pairs, distances: list[Array]) -> torch.Tensor:
     return torch.cat([torch.nn.functional.interpolate(layer, size, mode="bilinear") for layer in layers], 1).sum(1)
 
 
-def lpips_map(pairs: Pairs) -> np.ndarray:
-    LPIPS.check(pairs)
-    return enlarged_sum(pairs, layer_distances(pairs, **LPIPS.options))[0].cpu().numpy()
+def lpips_map(pairs: Pairs, metric: Metric = LPIPS) -> np.ndarray:
+    metric.check(pairs)
+    return enlarged_sum(pairs, layer_distances(pairs, **metric.options))[0].cpu().numpy()

@@ -59,6 +59,10 @@ def full_signature(metric: Metric, preparation: Preparation, precision: str = "e
     return metric.signature(*steps, *(["precision:fast"] if precision == "fast" and metric.uses_lpips else []))
 
 
+def preparation_in(signature: str) -> str:
+    return signature.partition("|prepare:")[2].partition("|")[0]
+
+
 @cache
 def protocol_signatures(name: str, right_half: bool = False) -> dict[str, str]:
     """The signature that each key has under a protocol."""

@@ -39,6 +39,9 @@ def format_comparison(result: MethodResult, metrics: Sequence[Metric], render: P
         rows.append(["mean", *result.metrics.values()])
         for statistic in ("std", "q1", "median", "q3", "worst", "worst_view"):
             rows.append([statistic, *(summaries.get(key, {}).get(statistic, "") for key in keys)])
+    for detail in next(iter(result.details.values()), {}):
+        values = {"view": detail} | {name: str(found.get(detail, "")) for name, found in result.details.items()}
+        rows = [[*row, values.get(row[0], "")] for row in rows]
     return csv_text(rows) if form == "csv" else columns([[_text(cell) for cell in row] for row in rows])
 
 

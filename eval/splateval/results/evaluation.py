@@ -72,6 +72,7 @@ class MethodRecord(Struct, omit_defaults=True):
     metrics: dict[str, MetricRecord] = {}
     views: dict[str, ViewRecord] = {}
     outdated: dict[str, OutdatedRecord] = {}
+    fewer_views: bool = False
 
 
 class Evaluation(Struct):

@@ -12,15 +12,16 @@ from splateval.words import natural_order
 
 # The original's own float32 SSIM is this close to the truth, with room to spare.
 _SAME_IMAGES = 2e-3
+_EVERYONES = ("PSNR", "SSIM", "LPIPS")
 
 
 def as_text(document: Document) -> str:
     return json.dumps({name: document[name] for name in natural_order(document)}, indent=1)
 
 
-def agree(ours: float, theirs: Any) -> bool:
+def agree(ours: float, theirs: Any, floor: float = _SAME_IMAGES) -> bool:
     """Whether another program's value could come from the same images."""
-    return isinstance(theirs, (int, float)) and math.isclose(ours, theirs, rel_tol=_SAME_IMAGES, abs_tol=_SAME_IMAGES)
+    return isinstance(theirs, (int, float)) and math.isclose(ours, theirs, rel_tol=_SAME_IMAGES, abs_tol=floor)
 
 
 def publish(name: str, record: MethodRecord, results: Document, per_view: Document, order: list[str]) -> list[str]:
@@ -28,7 +29,7 @@ def publish(name: str, record: MethodRecord, results: Document, per_view: Docume
     means, views = dict(results.get(name, {})), dict(per_view.get(name, {}))
     current = {key: metric for key, metric in record.metrics.items() if metric.mean is not None}
     stale = [key for key in record.metrics if key not in current]
-    if _scored_other_images(record, views):
+    if _scored_other_images(record, means, views):
         stale += [key for key in METRICS if key not in record.metrics]
     retired = [key for key in stale if key in means or key in views]
     for key in retired:
@@ -46,13 +47,17 @@ def publish(name: str, record: MethodRecord, results: Document, per_view: Docume
     return retired
 
 
-def _scored_other_images(record: MethodRecord, views: Document) -> bool:
-    """Values that another program wrote have no fingerprints, but its per-view PSNR or SSIM gives a change away."""
-    for key in ("PSNR", "SSIM", "LPIPS"):
-        if key in record.metrics and record.metrics[key].mean is not None and isinstance(old := views.get(key), dict):
-            return old.keys() != record.views.keys() or not all(
-                agree(float(view.scores[key]), old[name]) for name, view in record.views.items()
-            )
+def _scored_other_images(record: MethodRecord, means: Document, views: Document) -> bool:
+    """Values that another program wrote have no fingerprints, but those that we also computed give a change away."""
+    for key in (*_EVERYONES, *record.metrics):
+        if key in record.metrics and (mean := record.metrics[key].mean) is not None:
+            floor = _SAME_IMAGES if key in _EVERYONES else 0
+            if isinstance(old := views.get(key), dict) and not record.metrics[key].per_set:
+                return old.keys() != record.views.keys() or not all(
+                    agree(float(view.scores[key]), old[name], floor) for name, view in record.views.items()
+                )
+            if key in means:
+                return not agree(float(mean), means[key], floor)
     return False
 
 

@@ -4,6 +4,7 @@ import math
 
 from msgspec.structs import replace
 
+from splateval.metrics.protocol import preparation_in
 from splateval.results.evaluation import MethodRecord, ViewRecord
 from splateval.results.numbers import as_float32, mean, to_score
 
@@ -11,7 +12,12 @@ from splateval.results.numbers import as_float32, mean, to_score
 def merged(current: MethodRecord, stored: MethodRecord | None, reading: dict[str, str]) -> MethodRecord:
     """`current`, with its gaps filled from `stored` where files, reading and signature are the same."""
     stored = stored or MethodRecord("incomplete", current.layout, current.source)
-    valid = {key for key, old in stored.metrics.items() if current.metrics.get(key, old).signature == old.signature}
+    steps = {preparation_in(metric.signature) for metric in current.metrics.values()}
+    valid = {
+        key
+        for key, old in stored.metrics.items()
+        if current.metrics.get(key, old).signature == old.signature and steps <= {preparation_in(old.signature)}
+    }
     unchanged = {name for name, view in current.views.items() if _same_inputs(view, stored.views.get(name), reading)}
     views = {
         name: _with_scores_of(view, stored.views[name], valid) if name in unchanged else view
@@ -21,11 +27,12 @@ def merged(current: MethodRecord, stored: MethodRecord | None, reading: dict[str
     for key in dict.fromkeys([*stored.metrics, *current.metrics]):
         # A record with no device has computed nothing yet, so the stored one says where the scores came from.
         is_stored = key in valid and (key not in current.metrics or current.metrics[key].device is None)
+        is_stored |= key not in current.metrics
         metric = stored.metrics[key] if is_stored else current.metrics[key]
         if not metric.per_set:
             value = _mean_of(key, views)
             metric = replace(metric, mean=None if math.isnan(value) else to_score(as_float32(value)))
-        elif is_stored and not unchanged == views.keys() == stored.views.keys():
+        elif is_stored and not (key in valid and unchanged == views.keys() == stored.views.keys()):
             metric = replace(metric, mean=None)
         metrics[key] = replace(metric, views=0 if metric.mean is None else len(views))
     return replace(current, metrics=metrics, views=views, outdated=dict(stored.outdated))

@@ -29,6 +29,7 @@ class Contents:
     results: Document
     per_view: Document
     unreadable: list[Path] = field(default_factory=list)
+    former_scene: str | None = None  # if results outside a scene were made for one that is no longer there
 
 
 class Store:
@@ -51,7 +52,9 @@ class Store:
         results, per_view = (
             unless_unreadable(p, partial(read_json, p)) or {} for p in (folder.results, folder.per_view)
         )
-        return Contents(self._ours(evaluation), results, per_view, unreadable)
+        ours = self._ours(evaluation)
+        former = evaluation.scene if evaluation and ours.scene not in (evaluation.scene, ".") else None
+        return Contents(ours, results, per_view, unreadable, former and os.path.realpath(folder.path / former))
 
     def _ours(self, found: Evaluation | None) -> Evaluation:
         here, scene = (os.path.realpath(path) for path in (self.folder.path, self._scene))

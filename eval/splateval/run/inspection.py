@@ -9,11 +9,12 @@ from splateval.errors import ImageError, InputError
 from splateval.images.fingerprints import FileInfo, inspect_file
 from splateval.images.prepare import check_sizes
 from splateval.machine import usable_cores
-from splateval.results.evaluation import FileRecord, ViewRecord
+from splateval.results.evaluation import FileRecord, MethodRecord, ViewRecord
 from splateval.run.known_files import KnownFiles
 from splateval.run.settings import Settings
 from splateval.scenes.masks import find_masks
 from splateval.scenes.model import Method, Scene, View
+from splateval.words import listing
 
 _MOST_PROBLEMS = 5
 
@@ -43,7 +44,7 @@ def _inspect_all(paths: Iterable[Path], known: KnownFiles | None) -> dict[Path, 
 
 
 def inspect_method(
-    scene: Scene, method: Method, settings: Settings, with_hash: bool = True
+    scene: Scene, method: Method, settings: Settings, stored: MethodRecord | None, with_hash: bool = True
 ) -> tuple[dict[str, ViewRecord], list[str]]:
     """Each view's record, as yet without scores, and all that is wrong with the method."""
     problems = list(method.problems)
@@ -62,7 +63,21 @@ def inspect_method(
             records[view.name] = _record(scene, view, masks.get(view.name), files, settings)
         except ImageError as error:
             problems.append(str(error))
+    accepted = stored and stored.status == "complete" and stored.views.keys() == records.keys() and stored.fewer_views
+    absent = [] if accepted else method.absent or _vanished(records, stored)
+    if absent and not problems and not settings.fewer_views:
+        problems.append(
+            f"{scene.folder / method.source} lacks views that another method or an earlier run has:"
+            f" {listing(absent, 30)}. Render again, or give --fewer-views if that is meant."
+        )
     return records, shortened(problems)
+
+
+def _vanished(views: dict[str, ViewRecord], stored: MethodRecord | None) -> list[str]:
+    """The stored views that are gone, if the rest still show the same ground truth."""
+    old = stored.views if stored else {}
+    is_part = all(name in old and (view.canvas or view.gt.bytes == old[name].gt.bytes) for name, view in views.items())
+    return [name for name in old if name not in views] if is_part else []
 
 
 def shortened(problems: list[str]) -> list[str]:

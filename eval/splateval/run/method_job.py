@@ -31,11 +31,11 @@ class MethodJob:
         self._errors: dict[str, str] = {}
         self._refusals: dict[str, dict[str, str]] = defaultdict(dict)
         self._features: dict[str, dict[str, Any]] = defaultdict(dict)
-        views, problems = inspect_method(scene, method, settings)
+        views, problems = inspect_method(scene, method, settings, stored)
         self.record = MethodRecord("failed" if problems else "incomplete", method.layout, method.source, problems)
         if problems:
             return
-        self.record.views = views
+        self.record.views, self.record.fewer_views = views, bool(method.absent)
         self.record.metrics = {metric.key: self._blank_record(metric) for metric in settings.metrics}
         if not settings.force:
             self._reuse(stored)

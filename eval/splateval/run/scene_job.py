@@ -28,10 +28,8 @@ class SceneJob:
         self._store: Store | None = None
         self._result = SceneResult(scene.label, scene.name.as_posix(), None, failures=list(scene.problems))
         if stored and scene.folder.is_dir():
-            self._result.output = settings.output / scene.name if settings.output else scene.folder
-            self._store = Store(
-                ResultFolder(self._result.output, settings.variant), scene.folder, settings.split, settings.protocol
-            )
+            self._store = open_store(scene, settings)
+            self._result.output = self._store.folder.path
         try:
             self._plan(self._store.read() if self._store else None)
         except StorageError as error:
@@ -40,17 +38,15 @@ class SceneJob:
 
     def _plan(self, contents: Contents | None) -> None:
         records = contents.evaluation.methods if contents else {}
-        scored = {*(contents.results if contents else ()), *(name for name, record in records.items() if record.views)}
-        can_score = any(method.has_renders for method in self._scene.methods)
         for method in self._scene.methods:
-            method.name = _stored_name(method, records)
+            method.name = stored_name(method, records)
             if contents and not all(
                 isinstance(d.get(method.name, {}), dict) for d in (contents.results, contents.per_view)
             ):
                 raise StorageError(
                     f"the result files have an entry {method.name} that holds no metrics. Remove that entry."
                 )
-            if can_score and not method.has_renders and method.name in scored:
+            if is_archived(method, contents):
                 self._archived.append(method.name)
             else:
                 self.methods.append(MethodJob(self._scene, method, self._settings, records.get(method.name)))
@@ -61,8 +57,20 @@ class SceneJob:
             self._result.warnings.append(
                 f"the renders of {listing(self._archived)} are gone; the stored values are kept"
             )
+        if self._store and contents and contents.former_scene and not self._settings.force:
+            self._refuse_a_stranger(contents.former_scene, records)
         if self._store and not self.done:
             self._store.check_writable()
+
+    def _refuse_a_stranger(self, former: str, records: dict[str, MethodRecord]) -> None:
+        """A scene that has moved keeps its renders. One that only took its name must not replace its results."""
+        for job in (job for job in self.methods if job.name in records and records[job.name].views):
+            old, new = ({view.render.hash for view in r.views.values()} for r in (records[job.name], job.record))
+            if new and not old & new:
+                raise StorageError(
+                    f"{self._result.output} holds the results of another scene, {former}."
+                    " Write to another folder, or replace them with --force."
+                )
 
     def _is_gone(self, record: MethodRecord) -> bool:
         found = any(method.source == record.source for method in self._scene.methods)
@@ -128,7 +136,20 @@ class SceneJob:
         return result
 
 
-def _stored_name(method: Method, records: dict[str, MethodRecord]) -> str:
+def is_archived(method: Method, contents: Contents | None) -> bool:
+    """Whether its renders were deleted after they had been scored."""
+    if method.has_renders or contents is None:
+        return False
+    record = contents.evaluation.methods.get(method.name)
+    return method.name in contents.results or bool(record and record.views)
+
+
+def open_store(scene: Scene, settings: Settings) -> Store:
+    folder = settings.output / scene.name if settings.output else scene.folder
+    return Store(ResultFolder(folder, settings.variant), scene.folder, settings.split, settings.protocol)
+
+
+def stored_name(method: Method, records: dict[str, MethodRecord]) -> str:
     """Mip-Splatting's resolutions share a folder. Each keeps the name under which it was first stored."""
     if not method.exact_name:
         return method.name

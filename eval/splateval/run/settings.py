@@ -39,6 +39,7 @@ class Settings:
     weights: Path | None
     output: Path | None
     force: bool
+    fewer_views: bool
 
     def signature(self, metric: Metric) -> str:
         return full_signature(metric, self.preparation, self.precision)
@@ -47,6 +48,11 @@ class Settings:
 def weights_folder(weights: PathLike | None) -> Path | None:
     given = weights or os.environ.get("SPLATEVAL_WEIGHTS")
     return Path(given).expanduser().absolute() if given else None
+
+
+def _mask_path(masks: PathLike) -> Path:
+    """A path that starts with a dot is never looked for inside a scene."""
+    return Path(masks).absolute() if os.fspath(masks).startswith(".") else Path(masks)
 
 
 def _names(value: str | Sequence[str]) -> list[str]:
@@ -59,7 +65,7 @@ def make_settings(
     protocol: PathLike = DEFAULT,
     split: str = "test",
     methods: str | Sequence[str] = (),
-    background: str | None = None,
+    background: str | Sequence[float] | None = None,
     data_range: float | None = None,
     masks: PathLike | None = None,
     device: str | Sequence[str] = "auto",
@@ -68,6 +74,7 @@ def make_settings(
     weights: PathLike | None = None,
     output: PathLike | None = None,
     force: bool = False,
+    fewer_views: bool = False,
     **steps: Any,
 ) -> Settings:
     """The keywords are the command line's options; `steps` are the fields of `Preparation`."""
@@ -75,7 +82,8 @@ def make_settings(
     keys = [key for name in _names(metrics) for key in ([name] if ":" in name else name.replace(",", " ").split())]
     selected, optional = chosen.select(keys)
     try:
-        changes = {name: value for name, value in steps.items() if value}
+        changes = {name: value for name, value in steps.items() if value is not False}
+        changes |= {"luma": "studio"} if changes.get("luma") is True else {}
         preparation = msgspec.convert(msgspec.structs.asdict(chosen.preparation) | changes, Preparation)
     except msgspec.ValidationError as error:
         raise InputError(f"wrong option: {error}.") from error
@@ -100,14 +108,17 @@ def make_settings(
         protocol=chosen.name,
         preparation=preparation,
         variant=variant_name(split, chosen.name, *extra_steps),
-        reading=Reading(background, data_range),
+        reading=Reading(
+            background if isinstance(background, str | None) else ",".join(map(str, background)), data_range
+        ),
         split=split,
         methods=_names(methods),
-        masks=Path(masks or "mask") if preparation.mask_policy else None,
+        masks=_mask_path(masks or "mask") if preparation.mask_policy else None,
         devices=devices,
         precision=precision,
         cluster=cluster,
         weights=weights_folder(weights),
         output=Path(output).expanduser() if output else None,
         force=force,
+        fewer_views=fewer_views,
     )

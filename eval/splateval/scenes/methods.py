@@ -1,8 +1,10 @@
 """Lists the methods of one scene folder."""
 
+import filecmp
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from splateval.scenes.layouts import LAYOUTS, Layout, matches
@@ -11,7 +13,9 @@ from splateval.scenes.pairing import list_images, pair_folders
 from splateval.words import natural_key
 
 # Camera paths that trainers render beside the test views. They have no ground truth.
-_FLY_THROUGH = re.compile(r"interpolat|video|traj|spiral|fly|circular", re.IGNORECASE)
+_FLY_THROUGH = re.compile(
+    r"^(interpolat|video|traj|spiral|fly|circular)|_(interpolate|video|traj|spiral|circular)[_\d]*$", re.IGNORECASE
+)
 
 
 def find_methods(scene: Path, split: str) -> list[Method]:
@@ -25,6 +29,7 @@ def find_methods(scene: Path, split: str) -> list[Method]:
     for method in found:
         if uses[method.name] > 1 and method.exact_name:
             method.name = method.exact_name
+        method.absent = _absent_views(method, found)
     return sorted(found, key=lambda method: natural_key(method.name))
 
 
@@ -53,14 +58,20 @@ def _canvas_methods(scene: Path, layout: Layout, split: str) -> Iterator[Method]
     groups = defaultdict(list)
     for fields in matches(scene, layout.renders, split):
         groups[layout.renders.format(**fields | {"view": "*"})].append(fields)
-    names = {fields["view"] for group in groups.values() for fields in group}
     for source, group in groups.items():
         paths = {fields["view"]: scene / layout.renders.format(**fields) for fields in group}
         views = [View(name, paths[name], paths[name], canvas=True) for name in sorted(paths, key=natural_key)]
-        method = Method(layout.method.format(**group[0]), layout.name, source, views)
-        # A canvas takes its ground truth with it, so only the other steps show that one is missing.
-        if lost := sorted(names - paths.keys()):
-            method.problems.append(
-                f"{scene / source} lacks views that other steps have: {', '.join(lost)}. Render again."
-            )
-        yield method
+        yield Method(layout.method.format(**group[0]), layout.name, source, views)
+
+
+def _absent_views(method: Method, siblings: list[Method]) -> list[str]:
+    """Trainers write render and ground truth together, so only a fuller sibling shows that rendering died."""
+    names = {view.name for view in method.views}
+    for other in sorted(siblings, key=lambda other: -len(other.views)):
+        theirs = {view.name: view for view in other.views} if len(other.views) > len(names) > 0 else {}
+        if other.layout == method.layout and names < theirs.keys():
+            first = method.views[0]
+            with suppress(OSError):
+                if first.canvas or filecmp.cmp(first.truth, theirs[first.name].truth, shallow=False):
+                    return [name for name in theirs if name not in names]
+    return []

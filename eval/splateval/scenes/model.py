@@ -24,6 +24,7 @@ class Method:
     views: list[View] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     has_renders: bool = True
+    absent: list[str] = field(default_factory=list)  # views that a sibling has, as when rendering died
     exact_name: str | None = None  # tells it from others in the same folder
 
 

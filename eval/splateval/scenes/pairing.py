@@ -11,7 +11,7 @@ from splateval.words import counted, listing, natural_order
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".npy")
 
-_BY_PRODUCT = re.compile(r"(depth|normal|error|alpha|mask|vis)\w*/", re.IGNORECASE)
+_BY_PRODUCT = re.compile(r"(depth|normal|error|alpha|mask|vis)s?(_\w+)?/", re.IGNORECASE)
 
 
 def is_hidden(name: str) -> bool:
@@ -47,6 +47,9 @@ def by_stem(names: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _without_by_products(names: list[str], other_side: Path) -> set[str]:
+    """Folders such as depth/ beside the views. Where all views lie in folders, each folder counts."""
+    if all("/" in name for name in names):
+        return set(names)
     return {name for name in names if not (match := _BY_PRODUCT.match(name)) or (other_side / match[0]).is_dir()}
 
 

@@ -71,7 +71,8 @@ def _name(scenes: list[Scene], roots: list[Path]) -> None:
 
 def _select(scenes: list[Scene], patterns: Sequence[str]) -> list[Scene]:
     def fits(method: Method, pattern: str) -> bool:
-        return method.name == pattern or fnmatchcase(method.name, pattern)
+        names = [method.name, *([Path(method.source).parent.name, method.exact_name] if method.exact_name else [])]
+        return any(name == pattern or fnmatchcase(name, pattern) for name in names)
 
     everywhere = [method for scene in scenes for method in scene.methods]
     unused = [pattern for pattern in patterns if not any(fits(method, pattern) for method in everywhere)]
@@ -98,17 +99,21 @@ def _scenes_at(label: str, split: str) -> list[Scene]:
 
 def _search(folder: Path, split: str, seen: set[str]) -> Iterator[Scene]:
     try:
-        if methods := find_methods(folder, split):
+        methods = find_methods(folder, split)
+        if any(method.views for method in methods):
             yield _scene(folder, split, methods)
             return
         below = [scene for child in subfolders(folder, seen) for scene in _search(child, split, seen)]
-        is_model = _MODEL_FILES.intersection(entries(folder)) or _other_splits(folder, split)
+        is_model = methods or _MODEL_FILES.intersection(entries(folder)) or _other_splits(folder, split)
     except OSError as error:
         yield Scene(
             folder, str(folder), problems=[f"cannot list {error.filename}: {error.strerror}. Check its permissions."]
         )
         return
-    yield from below or ([_scene(folder, split, [])] if is_model else [])
+    # Renders without ground truth make a scene with a problem, unless they lie in a scene of another layout.
+    if methods and not any(method.views for scene in below for method in scene.methods):
+        below = []
+    yield from below or ([_scene(folder, split, methods)] if is_model else [])
 
 
 def _enclosing_scene(path: Path, split: str) -> list[Scene]:

@@ -54,7 +54,7 @@ class PublishedFile:
         except OSError as error:
             raise WeightsError(f"cannot read {path}: {error.strerror}. {self.remedy}") from error
         if not digest.startswith(self.hash_prefix):
-            raise WeightsError(f"{path} is damaged or holds other weights. Delete it. {self.remedy}")
+            raise WeightsError(f"{path} is damaged or holds other weights. Move it away. {self.remedy}")
         return path
 
     def _download(self, path: Path) -> None:
@@ -94,7 +94,7 @@ def read_torch_features(path: Path) -> Tensors:
 
 def vgg_tensors(folder: Path | None) -> Tensors:
     if folder:
-        for name in (_VGG_EXTRACT, _VGG_ON_HUB[1], VGG.name):
+        for name in (_VGG_EXTRACT, VGG.name, _VGG_ON_HUB[1]):
             if (folder / name).is_file():
                 return _read_vgg(folder / name)
         raise WeightsError(f"{folder} holds neither {_VGG_EXTRACT} nor {VGG.name}. {VGG.remedy}")
@@ -119,10 +119,10 @@ def _read_vgg(path: Path) -> Tensors:
             digest.update(np.ascontiguousarray(tensors[key]).data)
     except Exception as error:  # each loader has its own ways to fail
         raise WeightsError(
-            f"{path} is damaged or is not VGG16 ({type(error).__name__}). Delete it. {VGG.remedy}"
+            f"{path} is damaged or is not VGG16 ({type(error).__name__}). Move it away. {VGG.remedy}"
         ) from error
     if digest.hexdigest() != VGG_SHA256:
-        raise WeightsError(f"{path} holds other weights than torchvision's VGG16. Delete it. {VGG.remedy}")
+        raise WeightsError(f"{path} holds other weights than torchvision's VGG16. Move it away. {VGG.remedy}")
     return tensors
 
 

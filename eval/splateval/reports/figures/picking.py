@@ -39,7 +39,9 @@ def pick_rows(study: Study, config: FigureConfig) -> list[Row]:
         if lost := [method.label for place, method in enumerate(study.methods) if place not in shots]:
             raise InputError(f"{row.scene}: found no images of {name} for {listing(lost)}. Choose with --methods.")
         pairs = {method: shot.load() for method, shot in shots.items()}
-        height, width = np.min([pair.truth.shape[:2] for pair in pairs.values()], 0)
+        (height, width), *others = {pair.truth.shape[:2] for pair in pairs.values()}
+        if others:
+            raise InputError(f"{row.scene}: the methods' images differ in size, so no box fits all. Use --methods.")
         boxes = _telling_boxes(list(pairs.values())) if row.boxes is None else row.boxes
         if outside := [list(box) for box in boxes if box[0] + box[2] > width or box[1] + box[3] > height]:
             raise InputError(f"{row.scene}: the box {outside[0]} leaves the {width}x{height} image. Move it.")
@@ -82,7 +84,7 @@ def _view_name(views: SceneViews, wanted: str | int | None, study: Study) -> str
 
 def _telling_boxes(pairs: list[Pair]) -> list[Box]:
     """Squares that do not overlap, where the methods' errors differ most, or a lone method's is largest."""
-    height, width = np.min([pair.truth.shape[:2] for pair in pairs], 0).tolist()
+    height, width = pairs[0].truth.shape[:2]
     step = max(min(height, width) // (_BOXES_ACROSS * _STEPS_PER_BOX), 1)
     down, across = height // step, width // step
     span = min(_STEPS_PER_BOX, down, across)

@@ -25,7 +25,8 @@ class GateConfig(Struct, forbid_unknown_fields=True):
 
     def limits(self, scene: str, metric: Metric, proposed: Tolerance | None) -> tuple[float, float]:
         """For the mean and for a view: the scene's own, else the config's, the baseline's, or the default."""
-        sources = [*(limits for name, limits in self.scenes.items() if _names(str(name), scene)), self.tolerances]
+        fullest_first = sorted(self.scenes, key=lambda name: -len(str(name)))
+        sources = [*(self.scenes[name] for name in fullest_first if _names(str(name), scene)), self.tolerances]
         given = [limit for limits in sources for key, limit in limits.items() if key.lower() == metric.key.lower()]
         candidates = [*given, proposed or Tolerance(), Tolerance(*default_tolerance(metric))]
         return (

@@ -1,15 +1,18 @@
 """Holds scores against a baseline. Nothing passes for lack of data."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 from splateval.metrics.metric import Metric
+from splateval.reports.gate.recording import summarise_runs
 from splateval.reports.gate.tolerances import GateConfig
-from splateval.results.baseline import Baseline, MethodBaseline, MetricBaseline, Scenes
+from splateval.results.baseline import Baseline, MethodBaseline, MetricBaseline, Tolerance
+from splateval.results.folder import ResultFolder
 from splateval.results.numbers import mean
+from splateval.results.returned import SceneResult
 from splateval.words import listing, natural_order
 
 _AGAIN = "If that is meant, record the baseline again."
@@ -53,12 +56,12 @@ class Finding:
 
 @dataclass
 class Verdict:
-    """`errors` say what could not be compared. `names` maps the baseline's scenes to the ones that were given."""
+    """`errors` say what could not be compared. `outputs` has the folder of each scene's result files."""
 
     findings: list[Finding] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    names: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, ResultFolder | None] = field(default_factory=dict)
 
     @property
     def regressions(self) -> list[Finding]:
@@ -77,27 +80,46 @@ class Verdict:
         return "error" if self.errors else "regression" if self.regressions else "pass"
 
 
-def judge(baseline: Baseline, current: Scenes, metrics: Sequence[Metric], config: GateConfig) -> Verdict:
-    verdict = Verdict(names=_match_scenes(list(baseline.scenes), list(current)))
-    if extra := [name for name in current if name not in verdict.names.values()]:
+def judge(
+    baseline: Baseline,
+    current: dict[str, list[SceneResult]],
+    metrics: Sequence[Metric],
+    config: GateConfig,
+    variant: str,
+) -> Verdict:
+    """Each of a scene's runs is checked on its own, so that good ones cannot hide a bad one."""
+    verdict, names = Verdict(), _match_scenes(list(baseline.scenes), list(current))
+    if extra := [name for name in current if name not in names.values()]:
         verdict.errors.append(
-            f"the baseline has no scene {listing(extra)}. Leave it out, or record the baseline again."
+            f"the baseline has no scene {listing(extra)}. Record it again, or give --repeats for repeated runs."
         )
     for scene in natural_order(baseline.scenes):
-        if scene not in verdict.names:
+        if scene not in names:
             verdict.errors.append(f"the scene {scene} of the baseline is missing. Give it with -m. {_AGAIN}")
-            continue
-        old, new = baseline.scenes[scene], current[verdict.names[scene]]
-        if unknown := [method for method in new if method not in old]:
-            verdict.notes.append(f"{scene}: {listing(unknown)} is not in the baseline, and was not checked")
-        for method in natural_order(old):
-            faults = list(_faults(old[method], new[method])) if method in new else ["it has no current scores."]
-            verdict.errors += [f"{scene}, method {method}: {fault}" for fault in faults]
-            for metric in [] if faults else [metric for metric in metrics if metric.key in old[method].metrics]:
-                before, after = old[method].metrics[metric.key], new[method].metrics[metric.key]
-                limits = config.limits(scene, metric, before.tolerance)
-                verdict.findings.append(Finding(scene, method, metric, *_changes(before, after, metric, *limits)))
+        runs = current[names[scene]] if scene in names else []
+        for run in runs:
+            label = scene if len(runs) == 1 and scene != "." else run.name
+            verdict.outputs[label] = ResultFolder(run.output, variant) if run.output else None
+            limits = partial(config.limits, scene)
+            _judge_run(
+                verdict, label, baseline.scenes[scene], summarise_runs({scene: [run]}, metrics)[scene], metrics, limits
+            )
     return verdict
+
+
+def _judge_run(
+    verdict: Verdict, scene: str, old: dict[str, MethodBaseline], new: dict[str, MethodBaseline],
+    metrics: Sequence[Metric], limits: Callable[[Metric, Tolerance | None], tuple[float, float]],
+) -> None:  # fmt: skip
+    if unknown := [method for method in new if method not in old]:
+        verdict.notes.append(f"{scene}: {listing(unknown)} is not in the baseline, and was not checked")
+    for method in natural_order(old):
+        faults = list(_faults(old[method], new[method])) if method in new else ["it has no current scores. Render it."]
+        verdict.errors += [f"{scene}, method {method}: {fault}" for fault in faults]
+        for metric in [] if faults else [metric for metric in metrics if metric.key in old[method].metrics]:
+            before, after = old[method].metrics[metric.key], new[method].metrics[metric.key]
+            changes = _changes(before, after, metric, *limits(metric, before.tolerance))
+            verdict.findings.append(Finding(scene, method, metric, *changes))
 
 
 def _match_scenes(old: list[str], new: list[str]) -> dict[str, str]:
@@ -126,7 +148,7 @@ def _faults(old: MethodBaseline, new: MethodBaseline) -> Iterator[str]:
     for key, before in old.metrics.items():
         after = new.metrics.get(key)
         if after is None:
-            yield f"there is no current {key}."
+            yield f"there is no current {key}. Every metric of the baseline is checked, so leave out --metrics."
         elif after.signature != before.signature:
             yield f"the signature of {key} was {before.signature}, and is {after.signature}. Use the same options."
         elif not (lost or added) and before.views.keys() != after.views.keys():

@@ -10,21 +10,17 @@ from splateval.reports.page.telling import Pick
 from splateval.reports.study.model import Method, Quantity, Study
 from splateval.reports.study.naming import OTHER_SCENES, SceneId
 from splateval.reports.tables.config import TableConfig
-from splateval.results.folder import ResultFolder
-from splateval.results.returned import SceneResult
 from splateval.results.sources.scored import read_scored
 
 
-def write_regressions(
-    folder: Path, verdict: Verdict, runs: dict[str, list[SceneResult]], variant: str, split: str
-) -> None:
+def write_regressions(folder: Path, verdict: Verdict) -> None:
     regressions = verdict.regressions
     names = list(dict.fromkeys(finding.scene for finding in regressions))
     scenes = [SceneId(OTHER_SCENES, name) for name in names]
     methods = {finding.method: Method(finding.method, finding.method) for finding in regressions}
     for scene in scenes:
-        for output in filter(None, (run.output for run in runs[verdict.names[scene.name]])):
-            for entry in read_scored(ResultFolder(output, variant)):
+        if output := verdict.outputs[scene.name]:
+            for entry in read_scored(output):
                 if entry.name in methods and not entry.problem:
                     methods[entry.name].runs.setdefault(scene, []).append(entry)
     study = Study(list(methods.values()), scenes, [], list(verdict.notes), list(verdict.errors))
@@ -37,5 +33,5 @@ def write_regressions(
             reason = f"{finding.metric.key} of {finding.method} regressed"
             picks.setdefault((finding.scene, change.view), Pick(names.index(finding.scene), change.view or "", reason))
     gate = {"headline": formats.headline(verdict), "headings": formats.HEADINGS, "sections": formats.sections(verdict)}
-    config = TableConfig(split=split, per_scene=True)
+    config = TableConfig(per_scene=True)
     write_report(folder, study, config, ImageOptions(), list(picks.values()), gate | {"outcome": verdict.outcome})

@@ -35,7 +35,7 @@ _SCENE_IN_NAME = re.compile(
 
 
 def known_scene(name: str) -> str | None:
-    return _SCENES.get(name.lower())
+    return _SCENES.get(name.lower().replace(" ", ""))
 
 
 def scene_within(name: str) -> tuple[str, str] | None:

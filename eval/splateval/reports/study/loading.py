@@ -12,7 +12,7 @@ from splateval.reports.study.model import Method, Study
 from splateval.reports.study.naming import Label, SceneId, name_entries
 from splateval.reports.study.quantities import choose_quantities
 from splateval.results.sources.entry import Entry
-from splateval.results.sources.scored import changed_image
+from splateval.results.sources.scored import changed_image, later_checkpoint
 from splateval.results.sources.search import Search
 from splateval.words import listing, natural_key, natural_order, suggestion
 
@@ -26,12 +26,16 @@ def load_study(config: StudyConfig, show_checkpoints: bool = False) -> Study:
     search = Search(config.split, config.variant or variant_name(config.split, protocol_name(config.protocol)))
     search.add(config.paths)
     labels, notes = name_entries(search.entries, search.roots, config.pattern)
-    study = Study([], [], [], notes, search.errors)
+    study = Study([], [], [], notes, search.errors, {entry.file for entry in search.entries})
     if search.unscored:
         study.note(f"not scored yet: {listing(map(str, search.unscored))}. Run `splateval score` on them.")
     labelled = _of_scenes(list(zip(labels, search.entries, strict=True)), config.scenes)
-    alone = show_checkpoints and len({label.method for label in labels}) == 1
-    labelled = _at_checkpoint(labelled, config.checkpoint or ("all" if alone else "last"))
+    names = {label.method for label, _ in labelled}
+    alone = show_checkpoints and len(names) == 1 and not names & set(config.methods)
+    checkpoint = config.checkpoint or ("all" if alone else "last")
+    labelled = _at_checkpoint(labelled, checkpoint)
+    if isinstance(checkpoint, int) and (lacking := names - {label.method for label, _ in labelled}):
+        study.note(f"{listing(natural_order(lacking))} has no checkpoint {checkpoint}, and is left out.")
     study.scenes = sorted({label.scene for label, _ in labelled}, key=_scene_order)
     wanted = config.method_configs() or {"*": MethodConfig()}
     for name, options in _chosen_methods(natural_order({label.method for label, _ in labelled}), wanted).items():
@@ -40,6 +44,8 @@ def load_study(config: StudyConfig, show_checkpoints: bool = False) -> Study:
         _fill(study, method, [pair for pair in labelled if pair[0].method == name])
         if convention := options.convention or config.convention:
             _declare(method, convention)
+    if checkpoint == "last":
+        _note_checkpoints(study)
     study.quantities = choose_quantities(study, config)
     return study
 
@@ -104,19 +110,32 @@ def _fill(study: Study, method: Method, labelled: Labelled) -> None:
                 " Give one of them, or a --pattern that tells them apart, such as '{method}/{scene}/{run}'."
             )
         if changed := changed_image(entry):
-            entry.problem = f"{changed} has changed since it was scored. Score it again."
+            entry.problem = f"{changed} has changed or been added since the scoring. Score it again."
         if entry.problem:
             study.fail(f"{entry.place}, method {entry.name} is left out, since {entry.problem}")
             spoilt.add(label.scene)
         method.runs.setdefault(label.scene, []).append(entry)
     method.runs = {scene: runs for scene, runs in method.runs.items() if scene not in spoilt}
-    at_step = defaultdict(list)
-    for scene, runs in method.runs.items():
-        for step in {entry.step for entry in runs if entry.step is not None}:
-            at_step[step].append(scene.name)
+
+
+def _note_checkpoints(study: Study) -> None:
+    """A run that stopped early looks like any other in a table."""
+    at_step: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for method in study.methods:
+        for scene, entry in ((scene, entry) for scene, runs in method.runs.items() for entry in runs):
+            if entry.step is not None:
+                at_step[entry.step + (entry.step % 10 == 9)][method.name].append(scene.name)
+            if later := later_checkpoint(entry):
+                study.note(
+                    f"{entry.place} has a later checkpoint, {later}, which is not scored. Run `splateval score`."
+                )
     if len(at_step) > 1:
-        mix = "; ".join(f"{step} on {listing(names, 3)}" for step, names in sorted(at_step.items()))
-        study.note(f"{method.name} mixes checkpoints: {mix}. Choose one with --checkpoint.")
+        runs = {
+            step: [f"{name} on {listing(scenes, 2)}" for name, scenes in found.items()]
+            for step, found in at_step.items()
+        }
+        mix = "; ".join(f"{step} for {listing(runs[step], 3)}" for step in sorted(runs))
+        study.note(f"this mixes checkpoints: {mix}. Choose one with --checkpoint.")
 
 
 def _declare(method: Method, convention: str) -> None:

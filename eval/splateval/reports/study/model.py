@@ -1,6 +1,7 @@
 """Methods by scenes, with one entry for each run."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from splateval.reports.study.naming import SceneId
@@ -37,6 +38,7 @@ class Study:
     quantities: list[Quantity]
     notes: list[str]
     errors: list[str]
+    files: set[Path] = field(default_factory=set)  # all that were read
 
     def note(self, message: str) -> None:
         if message not in self.notes:

@@ -15,7 +15,7 @@ from splateval.words import listing, natural_order
 
 OTHER_SCENES = "Other scenes"
 _FIELDS = ("method", "dataset", "scene", "run")
-_RUN = re.compile(r"(?:^|[_-])((?:run|seed|rep|repeat|trial)[_-]?\d+|\d{4}-\d\d-\d\d_\d{6})$", re.IGNORECASE)
+_RUN = re.compile(r"(?:^|[_,-])((?:run|seed|rep|repeat|trial)[_=-]?\d+|\d{4}-\d\d-\d\d_\d{6})(?![^_,-])", re.IGNORECASE)
 
 
 class SceneId(NamedTuple):
@@ -45,7 +45,9 @@ class _Draft:
 def without_runs(parts: Sequence[str]) -> tuple[list[str], str]:
     """Takes names such as seed0 or _run2 out of a path."""
     runs = [match[1] for part in parts if (match := _RUN.search(part))]
-    return [rest for part in parts if (rest := _RUN.sub("", part))], "/".join(runs)
+    return [
+        rest for part in parts if (rest := _RUN.sub("", part).lstrip("_,-") if _RUN.match(part) else _RUN.sub("", part))
+    ], "/".join(runs)
 
 
 def name_entries(entries: list[Entry], roots: list[Path], pattern: str | None) -> tuple[list[Label], list[str]]:
@@ -63,7 +65,9 @@ def name_entries(entries: list[Entry], roots: list[Path], pattern: str | None) -
         benchmark = benchmark_of(scene, [given] if given else draft.hints, near if len(near) > 1 else neighbours)
         is_standard = benchmark and (not given or benchmark in benchmarks_called(given))
         dataset = benchmark.name if benchmark and is_standard else given or OTHER_SCENES
-        labels.append(Label(method, SceneId(dataset, scene), draft.run))
+        if benchmarks_called(dataset) and not is_standard:  # such as the other 19 of Tanks and Temples
+            dataset += " (further scenes)"
+        labels.append(Label(method, SceneId(dataset, scene), draft.run + draft.entry.run))
     return labels, notes
 
 
@@ -92,23 +96,16 @@ def _guess(entries: list[Entry], roots: list[Path], notes: list[str]) -> list[_D
     # Two levels above the paths given still say something: results/mcmc/garden/seed0 may be given whole.
     levels = zip(*(path.parts for path in (*roots, *(entry.place for entry in entries))), strict=False)
     shared = list(takewhile(lambda names: len(set(names)) == 1, levels))
-    shared_names = [names[0] for names in shared[:-1]]
     drafts = []
     for entry in entries:
         parts = entry.place.parts
         start = max(1, min(len(shared) - 1, len(parts) - 3))
-        draft = _Draft(entry, *without_runs(parts[start:]), hints=parts[start:], above=shared_names)
+        above = next((root.parts[:-1] for root in roots if root.parts == entry.file.parts[: len(root.parts)]), ())
+        draft = _Draft(entry, *without_runs(parts[start:]), hints=parts[start:], above=above)
         draft.parts = [part for part in draft.parts if not benchmarks_called(part)]
         _take_known_scene(draft)
         drafts.append(draft)
-    decorated = {id(d): found for d in drafts if not d.scene and d.parts and (found := scene_within(d.parts[-1]))}
-    # One name that happens to hold "room" or "train" proves nothing.
-    if len({scene for scene, _ in decorated.values()} | {d.scene for d in drafts if d.scene}) > 1 or (
-        len({rest for _, rest in decorated.values()}) > 1 and _same_truth([d for d in drafts if id(d) in decorated])
-    ):
-        for draft in (draft for draft in drafts if id(draft) in decorated):
-            draft.scene, rest = decorated[id(draft)]
-            draft.parts[-1:] = [rest]
+    _take_scenes_within_names(drafts)
     if unknown := [draft for draft in drafts if not draft.scene]:
         _take_unknown_scenes(unknown, notes)
     return drafts
@@ -129,8 +126,29 @@ def _truth(draft: _Draft) -> str | None:
     return next((view.gt_pixels for view in draft.entry.views.values()), None)
 
 
-def _same_truth(drafts: list[_Draft]) -> bool:
-    return len(truths := set(map(_truth, drafts))) == 1 and None not in truths
+def _take_scenes_within_names(drafts: list[_Draft]) -> None:
+    """As in garden_mcmc. living_room holds a scene's name too, so it takes a second name to confirm it."""
+    found = [(d, *within) for d in drafts if not d.scene and d.parts and (within := scene_within(d.parts[-1]))]
+    scenes_of, rests_of = defaultdict(set), defaultdict(set)
+    for draft, scene, rest in (*found, *((d, d.scene, "") for d in drafts if d.scene)):
+        scenes_of[rest].add(scene)
+        rests_of[scene, _truth(draft)].add(rest)
+    for draft, scene, rest in found:
+        rests = rests_of[scene, _truth(draft)]
+        if len(scenes_of[rest]) > 1 or "" in rests or (_truth(draft) and len(rests) > 1):
+            draft.scene, draft.parts[-1:] = scene, [rest]
+    # For unknown scenes, as in yard_mcmc, the scene is what the names of equal ground truth have in common.
+    alike = defaultdict(list)
+    for draft in (draft for draft in drafts if not draft.scene and draft.parts and _truth(draft)):
+        alike[tuple(draft.parts[:-1]), _truth(draft)].append(draft)
+    folders = Counter(folder for folder, _ in alike)
+    for (folder, _), group in alike.items():
+        words = [draft.parts[-1].split("_") for draft in group]
+        common = [word for word in words[0] if all(word in other for other in words)]
+        if folders[folder] > 1 and common and len(set(map(tuple, words))) > 1:
+            for draft, own in zip(group, words, strict=True):
+                rest = "_".join(word for word in own if word not in common)
+                draft.scene, draft.parts[-1:] = "_".join(common), [rest] if rest else []
 
 
 def _take_unknown_scenes(drafts: list[_Draft], notes: list[str]) -> None:
@@ -150,29 +168,24 @@ def _take_unknown_scenes(drafts: list[_Draft], notes: list[str]) -> None:
     if not telling and len({draft.entry.place for draft in drafts}) > 1:
         notes.append(
             f"assumed that {listing(names)} {'is a scene' if len(names) == 1 else 'are scenes'}, and that the folders"
-            " above name the methods. If not, give a pattern such as --pattern '{scene}/{method}'."
+            " above name the methods. If not, give a --pattern such as '{scene}/{method}' or '{scene}_{method}'."
         )
 
 
 def _method_names(drafts: list[_Draft], keep_all: bool) -> list[str]:
-    """As little of each path as tells the methods apart."""
-    paths = {tuple(draft.parts) for draft in drafts}
-    common = (
-        set()
-        if keep_all
-        else {part for part, uses in Counter(p for path in paths for p in set(path)).items() if uses == len(paths)}
-    )
-    families = defaultdict(set)
+    """As little of each path as tells the methods apart. Files that name their method need no path at all."""
+
+    def stated(entry: Entry) -> str:
+        return "" if entry.origin == "results.json" else entry.family or entry.method or ""
+
+    paths = defaultdict(set)
     for draft in drafts:
-        families[draft.entry.family or draft.entry.method].add(tuple(draft.parts))
+        paths[stated(draft.entry)].add(tuple(draft.parts))
+    common = {name: set() if keep_all else set.intersection(*map(set, found)) for name, found in paths.items()}
     names = []
     for draft in drafts:
         entry = draft.entry
-        own = [part for part in draft.parts if part not in common]
-        stated = entry.family or entry.method
-        if stated and not keep_all and len(families[stated]) == 1 and (entry.origin != "results.json" or not own):
-            names.append(stated)
-        else:
-            given = [part for part in draft.parts if part not in draft.above]
-            names.append("/".join(filter(None, [*own, entry.family])) or stated or (given or ["ours"])[-1])
+        own = [part for part in draft.parts if part not in common[stated(entry)]]
+        given = [part for part in draft.parts if part not in draft.above]
+        names.append("/".join(filter(None, [*own, entry.family])) or stated(entry) or (given or ["ours"])[-1])
     return names

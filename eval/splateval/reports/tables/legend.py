@@ -40,7 +40,10 @@ def _protocol(table: Table) -> list[str]:
     name = next(fitting, None) if found else None
     if name:  # its name stands for its preparation
         found = {column: {signature.partition("|prepare:")[0] for signature in used} for column, used in found.items()}
-    phrases = {heading: " or ".join(sorted(map(describe, used))) for (_, heading), used in found.items()}
+    phrases = {
+        heading: " or ".join(sorted(f"[{describe(s)}]" if len(used) > 1 else describe(s) for s in used))
+        for (_, heading), used in found.items()
+    }
     details = "; ".join(f"{heading}: {phrase}" for heading, phrase in phrases.items() if phrase)
     if name:
         return [f"Protocol: {'3DGS' if name == DEFAULT else name}{f' ({details})' if details else ''}."]
@@ -58,6 +61,8 @@ def legend(table: Table, config: TableConfig, resampled: str | None) -> list[str
     differing = "different ground truth or views" + (", ranked all the same" if config.rank_anyway else "; not ranked")
     sizes = [column.quantity for column in table.columns if column.quantity.key == SIZE]
     lacking = listing(dict.fromkeys(name for cell in cells for name in cell.missing), 4)
+    by_column = zip(*(row.cells for row in table.rows), strict=True)
+    mixed = any(len({way for cell in column for way in cell.conventions}) > 1 for column in by_column)
     sentences = {
         f"{average}.": True,
         **dict.fromkeys(_protocol(table), True),
@@ -65,6 +70,7 @@ def legend(table: Table, config: TableConfig, resampled: str | None) -> list[str
         f"Differences from {config.baseline} are in parentheses.": config.baseline,
         f"Brackets hold 95% intervals from a paired bootstrap of {resampled} (seed {config.seed}).": resampled,
         "Size is that of the checkpoint's file; 1 MB is a million bytes.": sizes and sizes[0].kind.unit == "MB",
+        "Some columns mix conventions, and are ranked all the same.": config.rank_anyway and mixed,
         f"{UNKNOWN} Unknown convention.": any(cell.unknown for cell in cells),
         f"{UNLIKE} Scored on {differing}.": any(cell.unlike for cell in cells),
         f"A dash stands where results are missing ({lacking}).": lacking,

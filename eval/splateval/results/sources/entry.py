@@ -48,7 +48,7 @@ class Measure:
 class Entry:
     """`place` is the path that says what was scored: the model's folder, or a file without its suffix.
 
-    `name` is the entry's key in its file, such as ours_30000. `method`, `scene` and `dataset` are set
+    `name` is the entry's key in its file, such as ours_30000. `method`, `scene`, `dataset` and `run` are set
     where the file states them. With a `problem`, there are no measures.
     """
 
@@ -61,6 +61,7 @@ class Entry:
     method: str | None = None
     scene: str | None = None
     dataset: str | None = None
+    run: str = ""
     measures: dict[str, Measure] = field(default_factory=dict)
     problem: str | None = None
     model: Path | None = None

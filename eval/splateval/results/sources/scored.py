@@ -8,6 +8,7 @@ from splateval.results.evaluation import FileRecord, MethodRecord
 from splateval.results.familiar import agree
 from splateval.results.folder import ResultFolder, read_json
 from splateval.results.sources.entry import Entry, Kind, Measure
+from splateval.scenes.pairing import SUFFIXES, is_hidden
 
 _CHECKPOINT = re.compile(r"(?:(?:ours|step|iter|iteration|predictions)[_-]?(\d+)|(.*?)[_-]?(\d{3,}0))(_r-?\d+)?")
 _TRAINERS = ("ours", "gsplat", "nerfstudio", "nerfbaselines", "predictions")
@@ -64,7 +65,28 @@ def changed_image(entry: Entry) -> str | None:
         for file in filter(None, (view.render, view.gt, view.mask)):
             if _differs(os.path.join(entry.model or "", file.path), file, entry.file):
                 return file.path
+    if entry.record and entry.model and not any(view.canvas for view in entry.views.values()):
+        renders = entry.model / entry.record.source
+        found = (name for name in _names_in(renders) if name.lower().endswith(SUFFIXES) and not is_hidden(name))
+        return next((f"{entry.record.source}/{name}" for name in found if name not in entry.views), None)
     return None
+
+
+def later_checkpoint(entry: Entry) -> str | None:
+    """A folder of renders beside the entry's own, with a higher step."""
+    if not (entry.record and entry.model and entry.step and f"/{entry.name}/" in entry.record.source):
+        return None
+    steps = {name: _split_step(name) for name in _names_in((entry.model / entry.record.source).parent.parent)}
+    return next(
+        (name for name, (family, step) in steps.items() if family == entry.family and (step or 0) > entry.step), None
+    )
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def _differs(path: str, record: FileRecord, evaluation: Path) -> bool:

@@ -32,7 +32,7 @@ class Search:
     _other_variants: set[str] = field(default_factory=set)
 
     def add(self, paths: Iterable[str | os.PathLike[str]]) -> None:
-        found: dict[tuple[str, str, str | None], Entry] = {}
+        found: dict[tuple[str | None, ...], Entry] = {}
         given = expand(paths)
         for label in given:
             path = Path(os.path.abspath(label))
@@ -46,9 +46,11 @@ class Search:
                 self.roots.append(path)
             files = {file: os.path.realpath(file) for file in {entry.file for entry in entries}}
             for entry in entries:
-                first = found.setdefault((files[entry.file], entry.name, entry.scene), entry)
+                first = found.setdefault((files[entry.file], entry.name, entry.dataset, entry.scene, entry.run), entry)
                 if first.measures != entry.measures:
-                    self.errors.append(f"{entry.file} has two different rows for {entry.name}. Keep one.")
+                    self.errors.append(
+                        f"{entry.file} has two different rows for {entry.name} {entry.scene or ''}. Keep one."
+                    )
                     first.measures = {}
         self.entries = list(found.values())
         if not self.entries:

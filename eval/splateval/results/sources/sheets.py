@@ -15,14 +15,17 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading).lower()
 
 
-_NAMES = {"submethod": "method", "method": "method", "model": "method", "scene": "scene", "dataset": "dataset"}
+_NAMES = {  # where two headings have one role, the later wins
+    "model": "method", "method": "method", "submethod": "method", "scene": "scene", "dataset": "dataset",
+    "run": "run", "seed": "run",
+}  # fmt: skip
 _QUANTITIES: dict[str, tuple[str, float]] = {
     **{_plain(key + unit): (key, 1) for key, metric in METRICS.items() for unit in ("", metric.unit)},
     "sizebytes": (SIZE, 1), "sizemb": (SIZE, 1e6), "gaussians": (GAUSSIANS, 1), "fps": (FPS, 1),
     "trainings": (TRAINING, 1), "trainingmin": (TRAINING, 60),
 }  # fmt: skip
 _BLANK = re.compile(r"[-\u2013\u2014]*|n/?a|nan|none|null|#n/a", re.IGNORECASE)
-_SUMMARIES = ("mean", "average", "avg", "total")
+_SUMMARY = re.compile(r"(mean|average|avg|total|overall)\W*(\(.*\))?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '\u2019\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
@@ -46,6 +49,8 @@ def read_sheet(path: Path) -> list[Entry]:
 def _entries(path: Path, headings: list[str], rows: Iterator[tuple[int, list[str]]]) -> Iterator[Entry]:
     if twice := [name for name in headings if name in _QUANTITIES and headings.count(name) > 1]:
         raise InputError(f"{path} has two columns {twice[0]}. Keep one, with a row for each method and scene.")
+    if "dataset" in headings and "scene" not in headings:
+        raise InputError(f"{path} has datasets but no scenes, and means are formed from scenes. Add a Scene column.")
     last = max(place for place, heading in enumerate(headings) if heading)
     for line, row in rows:
         cells = _without_comment(row, headings)
@@ -53,16 +58,17 @@ def _entries(path: Path, headings: list[str], rows: Iterator[tuple[int, list[str
             continue
         if any(cells[last + 1 :]):
             raise InputError(f"{path}, line {line} has more cells than the header. Quote cells that hold a separator.")
+        texts = dict(zip(headings, cells, strict=False))
         named = {
-            _NAMES[h]: re.sub(r"^'(?=[=+@-])", "", c) for h, c in zip(headings, cells, strict=False) if h in _NAMES
+            role: re.sub(r"^'(?=[=+@-])", "", texts[heading]) for heading, role in _NAMES.items() if heading in texts
         }
         entry = Entry(path, "CSV", path.with_suffix(""), named.get("method", ""), family=named.get("method", ""))
-        entry.scene, entry.dataset = named.get("scene"), named.get("dataset") or None
+        entry.scene, entry.dataset, entry.run = named.get("scene"), named.get("dataset") or None, named.get("run", "")
         for heading, cell in zip(headings, cells, strict=False):
             if heading in _QUANTITIES and not _BLANK.fullmatch(cell):
                 key, factor = _QUANTITIES[heading]
                 entry.add(key, _number(cell, key, factor, f"{path}, line {line}") * factor)
-        if entry.measures and not any(_plain(name) in _SUMMARIES for name in named.values()):
+        if entry.measures and not any(map(_SUMMARY.fullmatch, named.values())):
             if "" in (named.get("method"), entry.scene):
                 raise InputError(f"{path}, line {line} has numbers but no name. Fill in its method and scene.")
             yield entry

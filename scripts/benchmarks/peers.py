@@ -74,11 +74,11 @@ PEERS: dict[str, dict[str, Peer]] = {
     "SRE": {"OpenCV": ("bytes", lambda x, y: cv2.norm(x, y, cv2.NORM_L2 | cv2.NORM_RELATIVE))},
     "SAM": {"torchmetrics": ("tensors", torchmetrics.spectral_angle_mapper)},
     "SSIM": {
-        "OpenCV": ("floats", _gaussian_ssim),
         "pytorch_msssim": ("tensors", lambda x, y: pytorch_msssim.ssim(x, y, 1)),
         "piq": ("tensors", lambda x, y: piq.ssim(x, y, downsample=False)),
         "torch": ("tensors", torch_ssim),
     },
+    "SSIM-reflect": {"OpenCV": ("floats", _gaussian_ssim)},
     "SSIM-sk7": {
         "OpenCV": ("floats", _box_ssim(7)),
         "scikit-image": (

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
+from itertools import groupby
 from types import ModuleType
 
 import numpy as np
@@ -140,14 +142,16 @@ class PlainBackend:
         band_rows = self._band_rows(len(images) * images[0].shape[1] * 3 * _NETWORK_BYTES)
         if torch.is_grad_enabled():  # every band would be kept anyway
             band_rows = len(images[0])
-        read = _Rows(images, band_rows)
 
-        def read_rows(start: int, stop: int) -> torch.Tensor:
+        def read_rows(read: _Rows, start: int, stop: int) -> torch.Tensor:
             rows = (read(start, stop) * gain + offset).contiguous(memory_format=torch.channels_last)
             return rows.half() if self._half else rows
 
+        # In a batch of its own, the ground truth costs no backward pass.
+        batches = (list(batch) for _, batch in groupby(images, lambda image: image.requires_grad))
+        readers = [partial(read_rows, _Rows(batch, band_rows)) for batch in batches]
         with exact_convolutions(self.device):
-            return stream.feature_distances(read_rows, images[0].shape, pairs, network, comparison, band_rows)
+            return stream.feature_distances(readers, len(images[0]), pairs, network, comparison, band_rows)
 
     def _band_rows(self, bytes_per_row: int) -> int:
         return max(self.band_bytes // (bytes_per_row * _FEWEST_ROWS), 1) * _FEWEST_ROWS

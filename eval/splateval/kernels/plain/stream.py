@@ -1,6 +1,6 @@
 """Streams images through a network in row bands, carrying each layer's border rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -8,6 +8,8 @@ import torch
 from torch.nn import functional
 
 from splateval.kernels.network import Comparison, Layer, Network, schedule
+
+Reader = Callable[[int, int], torch.Tensor]  # gives those rows of its images, ready for the first layer
 
 
 @cache
@@ -30,30 +32,39 @@ def _apply(layer: Layer, rows: torch.Tensor, above: int, below: int) -> torch.Te
     return functional.conv2d(rows, weight, bias, layer.stride, (above, layer.padding)).relu_()
 
 
-def _distance(layer: Layer, features: torch.Tensor, pairs: np.ndarray, comparison: Comparison) -> torch.Tensor:
-    head = _constants(layer, features.device, features.dtype)[2]
+def _units(features: torch.Tensor, comparison: Comparison) -> Sequence[torch.Tensor]:
+    """Each image's features, as unit vectors."""
     features = features.float() if features.dtype == torch.float16 else features
     norm = torch.linalg.vector_norm(features, dim=1, keepdim=True)
     if comparison.inside_root:
         norm = (norm.square() + comparison.inside_root).sqrt()
     units = features / (norm + comparison.outside_root)
-    # Indexing with a tensor would need an upload, and with it a wait for the device.
-    images = units.split(1)
-    gap = torch.cat([images[a] - images[b] for a, b in pairs.tolist()])
-    return (gap * gap * head).sum(1)
+    return units.split(1) if len(units) > 1 else [units]
 
 
 def feature_distances(
-    read_rows: Callable[[int, int], torch.Tensor], size: Sequence[int], pairs: np.ndarray, network: Network,
-    comparison: Comparison, band_rows: int,
-) -> list[torch.Tensor]:  # fmt: skip
-    """`read_rows(start, stop)` gives those rows of all images, ready for the first layer."""
+    readers: Sequence[Reader], height: int, pairs: np.ndarray, network: Network, comparison: Comparison, band_rows: int
+) -> list[torch.Tensor]:
+    """Each reader's images pass through the network as one batch. `pairs` counts through all of them."""
+    maps: dict[Layer, list[torch.Tensor]] = {}
+    for taps in zip(*(_taps(read, height, network, band_rows) for read in readers), strict=True):
+        layer, features = taps[0]
+        units = [image for _, batch in taps for image in _units(batch, comparison)]
+        # Indexing with a tensor would need an upload, and with it a wait for the device.
+        gaps = [units[a] - units[b] for a, b in pairs.tolist()]
+        gap, head = torch.cat(gaps) if len(gaps) > 1 else gaps[0], _constants(layer, features.device, features.dtype)[2]
+        maps.setdefault(layer, []).append((gap.square() * head).sum(1))
+        del taps, features, units, gaps, gap
+    return [torch.cat(bands, 1) for bands in maps.values()]
+
+
+def _taps(read_rows: Reader, height: int, network: Network, band_rows: int) -> Iterator[tuple[Layer, torch.Tensor]]:
+    """Bands of the layers that have a head."""
     layers = network.layers
-    heights = network.lengths(size[0])
+    heights = network.lengths(height)
     held: dict[int, torch.Tensor] = {}
     first_held = [0] * len(heights)
-    maps: dict[int, list[torch.Tensor]] = {}
-    for level, start, stop in schedule(network, size[0], [band_rows] + [1] * len(layers)):
+    for level, start, stop in schedule(network, height, [band_rows] + [1] * len(layers)):
         if level == 0:
             rows = read_rows(start, stop)
         else:
@@ -65,8 +76,7 @@ def feature_distances(
             held[below] = held[below][:, :, first_held[below] - offset :].clone(memory_format=torch.channels_last)
             del inputs
             if layer.head is not None:
-                maps.setdefault(level, []).append(_distance(layer, rows, pairs, comparison))
+                yield layer, rows
         if level < len(layers):
             carried = held.get(level)
             held[level] = torch.cat([carried, rows], 2) if carried is not None and carried.shape[2] else rows
-    return [torch.cat(bands, 1) for bands in maps.values()]

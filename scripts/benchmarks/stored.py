@@ -38,7 +38,7 @@ def run(bench: Bench) -> None:
     if bench.wants("130 folders"):
         small, baseline = _paper(bench, "small", 128, 96, 10), bench.folder / "baseline.json"
         time.sleep(3)
-        show("130 folders, 3,780 views of 128x96: score", usage(*SPLATEVAL, "score", "-m", small))
+        process(*SPLATEVAL, "score", "-m", small)()
         measure("130 folders: score, nothing to do", "score", "-m", small)
         measure("130 folders: table", "table", small)
         measure("130 folders: table --per-scene, LaTeX", "table", small, "--per-scene", "--format", "latex")

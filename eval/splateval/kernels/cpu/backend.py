@@ -10,13 +10,14 @@ import numpy as np
 
 from splateval.kernels.backend import Images, Result, distinct
 from splateval.kernels.cpu import pixels, windows
-from splateval.kernels.cpu.stream import Stream
 from splateval.kernels.cpu.team import Team
 from splateval.kernels.network import Comparison, Network
 from splateval.kernels.window import Window
 
 if TYPE_CHECKING:
     import torch
+
+    from splateval.kernels.cpu.stream import Stream
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -107,6 +108,8 @@ class CompiledBackend:
 
     def feature_distances(self, x: Images, y: Images, network: Network, comparison: Comparison) -> list[np.ndarray]:
         if network not in self._streams:
+            from splateval.kernels.cpu.stream import Stream
+
             self._streams[network] = Stream(network, self._team)
         return self._streams[network].distances(*distinct(x, y), comparison)
 

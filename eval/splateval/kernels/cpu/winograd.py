@@ -56,7 +56,7 @@ class WinogradConvolution:
         self._pitch = max(inputs, len(self._bias))
         # Narrow layers keep a batch in the second-level cache. Wide ones cannot, and take
         # more tiles to pay for streaming their weights.
-        self._batch = min(self._pitch * 3 // 8, 144)
+        self._batch = min(self._pitch * 3 // 8, 96)
         # Enough batches in one call that waking the team costs little.
         self._rounds = max(1, (256 // self._pitch) ** 2)
 

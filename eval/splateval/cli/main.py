@@ -67,7 +67,7 @@ def main(arguments: Sequence[str]) -> int:
 def run_program(*first_arguments: str) -> NoReturn:
     """The entry point of a process."""
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     for library in ("imagecodecs", "tifffile", "huggingface_hub", "fontTools"):  # their failures reach us as errors
         logging.getLogger(library).setLevel(logging.ERROR)
     gc.set_threshold(100_000)  # imports make many objects, and little garbage

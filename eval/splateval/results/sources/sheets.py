@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,7 +36,9 @@ def read_sheet(path: Path) -> list[Entry]:
 
     text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
     for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(unicodedata.normalize("NFC", text), newline=""), delimiter=delimiter, skipinitialspace=True
+        )
         try:
             for row in reader:
                 headings = [_plain(cell) for cell in row]

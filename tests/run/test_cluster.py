@@ -65,7 +65,7 @@ def assert_same(first, second):
 def test_a_killed_worker_loses_nothing_and_a_bad_image_fails_one_method(cluster, tmp_path, monkeypatch):
     scene, control = (make_scene(tmp_path / name, {"a": 3, "b": 9}, views=20) for name in ("scene", "control"))
     splateval.evaluate(control)
-    make_scene(scene, {"c": 5}, views=2)
+    make_scene(scene, {"c": 5}, views=20)
     damaged = scene / "test/c/renders/00001.png"
     damaged.write_bytes(damaged.read_bytes()[:500])
     victim, _ = cluster.add_worker(), cluster.add_worker()

@@ -15,6 +15,11 @@ def natural_order(texts: Iterable[str]) -> list[str]:
     return sorted(texts, key=natural_key)
 
 
+def plain(name: str) -> str:
+    """Without case, spaces or punctuation, for matching names as people type them."""
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
 def listing(names: Iterable[str], most: int = 5) -> str:
     names = list(names)
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

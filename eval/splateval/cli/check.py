@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from splateval.cli.baseline import add_gate_options, score_runs
-from splateval.cli.console import BAD_INPUT, REGRESSION, SUCCESS, complain, deliver
+from splateval.cli.console import BAD_INPUT, REGRESSION, SUCCESS, complain_all, deliver
 from splateval.cli.options import settings_from
 from splateval.config import read_config
 from splateval.errors import InputError, SplatevalError
@@ -44,9 +44,7 @@ def run(options: argparse.Namespace) -> int:
             write_regressions(options.report, verdict)
         except SplatevalError as error:
             verdict.errors.append(str(error))
-    for label, messages in (("note", verdict.notes), ("error", verdict.errors)):
-        for message in messages:
-            complain(label, message)
+    complain_all(note=verdict.notes, error=verdict.errors)
     if "-" not in map(str, targets):
         deliver(formats.as_text(verdict), None)
     for path, write in targets.items():

@@ -4,7 +4,7 @@ import argparse
 from contextlib import closing
 from pathlib import Path
 
-from splateval.cli.console import BAD_INPUT, SUCCESS, complain, deliver
+from splateval.cli.console import BAD_INPUT, SUCCESS, complain_all, deliver
 from splateval.cli.options import add_scoring_options, settings_from
 
 
@@ -29,9 +29,7 @@ def run(options: argparse.Namespace) -> int:
     if result.metrics:
         form = options.format or {".json": "json", ".csv": "csv"}.get(options.output and options.output.suffix, "text")
         deliver(format_comparison(result, settings.metrics, options.render, options.truth, form), options.output)
-    for label, messages in (("warning", result.warnings), ("error", result.failures)):
-        for message in messages:
-            complain(label, message)
+    complain_all(warning=result.warnings, error=result.failures)
     if options.maps and result.metrics:
         from splateval.reports.heatmaps import save_maps
         from splateval.run.maps import view_maps

@@ -20,6 +20,13 @@ def complain(kind: str, message: str) -> None:
     print(f"{kind}: {message}", file=sys.stderr, flush=True)
 
 
+def complain_all(**messages: list[str]) -> None:
+    """Each keyword is a kind of message."""
+    for kind, texts in messages.items():
+        for text in texts:
+            complain(kind, text)
+
+
 def deliver(text: str, path: Path | None) -> None:
     """Write `text` to a file, or else print it."""
     if path and str(path) != "-":

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from splateval.cli.console import BAD_INPUT, SUCCESS, complain
+from splateval.cli.console import BAD_INPUT, SUCCESS, complain_all
 from splateval.config import read_config
 from splateval.errors import InputError
 from splateval.reports.study.config import StudyConfig
@@ -66,7 +66,5 @@ def config_from(options: argparse.Namespace, kind: type[Config]) -> Config:
 
 
 def conclude(notes: list[str], errors: list[str]) -> int:
-    for label, messages in (("note", notes), ("error", errors)):
-        for message in messages:
-            complain(label, message)
+    complain_all(note=notes, error=errors)
     return BAD_INPUT if errors else SUCCESS

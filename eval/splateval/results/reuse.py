@@ -26,8 +26,7 @@ def merged(current: MethodRecord, stored: MethodRecord | None, reading: dict[str
     metrics = {}
     for key in dict.fromkeys([*stored.metrics, *current.metrics]):
         # A record with no device has computed nothing yet, so the stored one says where the scores came from.
-        is_stored = key in valid and (key not in current.metrics or current.metrics[key].device is None)
-        is_stored |= key not in current.metrics
+        is_stored = key not in current.metrics or (key in valid and current.metrics[key].device is None)
         metric = stored.metrics[key] if is_stored else current.metrics[key]
         if not metric.per_set:
             value = _mean_of(key, views)

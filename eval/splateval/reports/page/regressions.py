@@ -34,4 +34,4 @@ def write_regressions(folder: Path, verdict: Verdict) -> None:
             picks.setdefault((finding.scene, change.view), Pick(names.index(finding.scene), change.view or "", reason))
     gate = {"headline": formats.headline(verdict), "headings": formats.HEADINGS, "sections": formats.sections(verdict)}
     config = TableConfig(per_scene=True)
-    write_report(folder, study, config, ImageOptions(), list(picks.values()), gate | {"outcome": verdict.outcome})
+    write_report(folder, study, config, ImageOptions(), list(picks.values()), gate)

@@ -117,7 +117,7 @@ def _signatures(study: Study) -> dict[tuple[str, str], dict[str, None]]:
     users: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for quantity in (quantity for quantity in study.quantities if not quantity.is_cost):
         for method in study.methods:
-            for entry in (entry for runs in method.runs.values() for entry in runs if quantity.key in entry.measures):
+            for entry in (entry for entry in method.entries() if quantity.key in entry.measures):
                 signature = entry.measures[quantity.key].signature or f"unknown, from {entry.origin}"
                 users[quantity.label, signature][method.label] = None
     return users

@@ -8,10 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from splateval.config import read_config
-
-
-def plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).lower()
+from splateval.words import plain
 
 
 class Benchmark(Struct):

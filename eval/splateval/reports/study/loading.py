@@ -140,6 +140,6 @@ def _note_checkpoints(study: Study) -> None:
 
 def _declare(method: Method, convention: str) -> None:
     signatures = protocol_signatures(convention)
-    for entry in (entry for runs in method.runs.values() for entry in runs):
+    for entry in method.entries():
         for key, measure in entry.measures.items():
             measure.signature = measure.signature or signatures.get(key)

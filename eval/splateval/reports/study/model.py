@@ -28,6 +28,9 @@ class Method:
     cite: str | None = None
     runs: dict[SceneId, list[Entry]] = field(default_factory=dict)
 
+    def entries(self) -> list[Entry]:
+        return [entry for runs in self.runs.values() for entry in runs]
+
 
 @dataclass
 class Study:
@@ -49,7 +52,7 @@ class Study:
             self.errors.append(message)
 
     def entries(self) -> list[Entry]:
-        return [entry for method in self.methods for runs in method.runs.values() for entry in runs]
+        return [entry for method in self.methods for entry in method.entries()]
 
     def title(self, scene: SceneId) -> str:
         """The scene's name, with its dataset where another has a scene of that name."""

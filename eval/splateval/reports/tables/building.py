@@ -61,7 +61,7 @@ class Builder:
         """Numbers that are known to follow different conventions never share a column."""
         users: dict[str, dict[str, None]] = defaultdict(dict)
         for method in self._study.methods:
-            for entry in (entry for runs in method.runs.values() for entry in runs):
+            for entry in method.entries():
                 if measure := entry.measures.get(quantity.key):
                     users[measure.signature or ""][method.name] = None
         if self._config.rank_anyway or len(users.keys() - {""}) < 2:

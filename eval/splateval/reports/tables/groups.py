@@ -1,12 +1,12 @@
 """The sets of scenes that a table averages over."""
 
 from splateval.errors import InputError
-from splateval.reports.study.benchmarks import BENCHMARKS, benchmarks_called, known_scene, plain
+from splateval.reports.study.benchmarks import BENCHMARKS, benchmarks_called, known_scene
 from splateval.reports.study.model import Study
 from splateval.reports.study.naming import OTHER_SCENES, SceneId
 from splateval.reports.tables.config import TableConfig
 from splateval.reports.tables.model import Group
-from splateval.words import listing, suggestion
+from splateval.words import listing, plain, suggestion
 
 
 def choose_groups(study: Study, config: TableConfig) -> list[Group]:

@@ -10,18 +10,14 @@ from pathlib import Path
 from splateval.errors import InputError
 from splateval.metrics.table import METRICS
 from splateval.results.sources.entry import FPS, GAUSSIANS, SIZE, TRAINING, Entry
-
-
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]+", "", heading).lower()
-
+from splateval.words import plain
 
 _NAMES = {  # where two headings have one role, the later wins
     "model": "method", "method": "method", "submethod": "method", "scene": "scene", "dataset": "dataset",
     "run": "run", "seed": "run",
 }  # fmt: skip
 _QUANTITIES: dict[str, tuple[str, float]] = {
-    **{_plain(key + unit): (key, 1) for key, metric in METRICS.items() for unit in ("", metric.unit)},
+    **{plain(key + unit): (key, 1) for key, metric in METRICS.items() for unit in ("", metric.unit)},
     "sizebytes": (SIZE, 1), "sizemb": (SIZE, 1e6), "gaussians": (GAUSSIANS, 1), "fps": (FPS, 1),
     "trainings": (TRAINING, 1), "trainingmin": (TRAINING, 60),
 }  # fmt: skip
@@ -41,7 +37,7 @@ def read_sheet(path: Path) -> list[Entry]:
         )
         try:
             for row in reader:
-                headings = [_plain(cell) for cell in row]
+                headings = [plain(cell) for cell in row]
                 if _QUANTITIES.keys() & headings and {"method", "scene"} & set(map(_NAMES.get, headings)):
                     return list(_entries(path, headings, ((reader.line_num, cells) for cells in reader)))
         except csv.Error as error:
@@ -57,7 +53,7 @@ def _entries(path: Path, headings: list[str], rows: Iterator[tuple[int, list[str
     last = max(place for place, heading in enumerate(headings) if heading)
     for line, row in rows:
         cells = _without_comment(row, headings)
-        if not any(cells) or list(map(_plain, row)) == headings:
+        if not any(cells) or list(map(plain, row)) == headings:
             continue
         if any(cells[last + 1 :]):
             raise InputError(f"{path}, line {line} has more cells than the header. Quote cells that hold a separator.")

@@ -1,19 +1,24 @@
-"""Local moments and their closeness in one pass, in float64, a cache-sized block at a time."""
+"""Local moments and their closeness in one pass, a cache-sized block at a time.
 
+As in plain/windows.py, moments are taken about each window's centre, which keeps float32 accurate.
+"""
+
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from splateval.kernels import window as formulas
 from splateval.kernels.cpu.jit import kernel, part
-from splateval.kernels.cpu.simd import LANES, LINE, claim, item, load, maximum, store, zeros_like
+from splateval.kernels.cpu.simd import PANEL, claim, item, load_panel, maximum, store, zeros_like
 from splateval.kernels.cpu.team import Team
 from splateval.kernels.window import Window
 
-_ROWS = 96
+_ROWS = 128
 _VALUES = 768  # in a row of a block
 
 _closeness = part(formulas.closeness)
+_sources = lru_cache(64)(Window.sources)
 NO_MAP = np.empty((0, 0), np.float32)
 
 
@@ -24,11 +29,12 @@ def window_sums(
     height, width, channels = x.shape
     block = max(_VALUES // channels, 32)
     size = len(window.taps)
-    pitch = ((block + size) * channels // LINE + 2) * LINE
+    taps = np.array(window.taps, np.promote_types(x.dtype, np.float32))
+    pitch = ((block + size) * channels // PANEL + 2) * PANEL
     sums = np.zeros((-(-window.output_length(height) // _ROWS), -(-window.output_length(width) // block), channels, 2))
     team.run(
-        _window_sums, x.reshape(height, -1), y.reshape(height, -1), window.sources(height), window.sources(width),
-        np.array(window.taps), float(c1), float(c2), block, pitch, sums, scores,
+        _window_sums, x.reshape(height, -1), y.reshape(height, -1), _sources(window, height), _sources(window, width),
+        taps, float(c1), float(c2), block, pitch, sums, scores,
         scratch=2 * (2 * size + 7) * pitch, tasks=sums.shape[0] * sums.shape[1],
     )  # fmt: skip
     return sums.sum((0, 1))
@@ -41,8 +47,11 @@ def _window_sums(
 ) -> None:  # fmt: skip
     size, channels = len(taps), sums.shape[2]
     # Lines of `pitch` values: `size` of x + y and x - y each, four of column moments, two of totals, one of scores.
-    lines = scratch.view(np.float64)
+    lines = scratch.view(taps.dtype)
     moments, totals = 2 * size * pitch, (2 * size + 4) * pitch
+    downwards, sideways = np.empty(size, np.int64), np.empty(size, np.int64)  # where the taps lie in `lines`
+    for tap in range(size):
+        sideways[tap] = moments + tap * channels
     while True:
         task = claim(counter)
         if task >= sums.shape[0] * sums.shape[1]:
@@ -55,11 +64,17 @@ def _window_sums(
             lines[index] = 0
         for row in range(top, min(top + _ROWS + size - 1, len(rows))):
             at = 2 * ((row - top) % size) * pitch
+            for tap in range(size):
+                downwards[tap] = downwards[tap + 1] if tap + 1 < size else at
             _read_row(x, y, rows[row], sources, channels, lines[at : at + pitch], lines[at + pitch : at + 2 * pitch])
             if row - top < size - 1:
                 continue
-            _column_moments(lines, (row - top + 1) % size, taps, len(sources) * channels, pitch, moments)
-            _compare(lines, moments, taps, channels, count, pitch, c1, c2, totals)
+            for side in range(2):
+                for index in range(side * pitch, side * pitch + len(sources) * channels, PANEL):
+                    mean, variance = _moments(lines, index, downwards, taps)
+                    store(lines, moments + index, mean)
+                    store(lines, moments + 2 * pitch + index, variance)
+            _compare(lines, sideways, taps, count, pitch, c1, c2, totals)
             if scores.size:
                 target, latest = scores[row - size + 1, left * channels :], lines[totals + 2 * pitch :]
                 for index in range(count):
@@ -72,6 +87,7 @@ def _window_sums(
 
 @part
 def _read_row(x: Any, y: Any, row: int, sources: Any, channels: int, plus: Any, minus: Any) -> None:
+    real = plus.dtype.type
     column = 0
     while column < len(sources):
         # Past the left border, the sources count up to the image's edge.
@@ -85,44 +101,40 @@ def _read_row(x: Any, y: Any, row: int, sources: Any, channels: int, plus: Any, 
         else:
             a, b = x[row, first * channels :], y[row, first * channels :]
             for index in range(run * channels):
-                sums[index] = np.float64(a[index]) + np.float64(b[index])
-                differences[index] = np.float64(a[index]) - np.float64(b[index])
+                sums[index], differences[index] = real(a[index]) + real(b[index]), real(a[index]) - real(b[index])
         column += run
 
 
 @part
-def _column_moments(lines: Any, oldest: int, taps: Any, count: int, pitch: int, moments: int) -> None:
-    zero = zeros_like(load(lines, 0))
-    for index in range(0, count, LANES):
-        plus, minus, plus_square, minus_square = zero, zero, zero, zero
-        slot = oldest
-        for tap in range(len(taps)):
-            a, b = load(lines, 2 * slot * pitch + index), load(lines, (2 * slot + 1) * pitch + index)
-            weighted_a, weighted_b = a * item(taps, tap), b * item(taps, tap)
-            plus, minus = plus + weighted_a, minus + weighted_b
-            plus_square, minus_square = plus_square + weighted_a * a, minus_square + weighted_b * b
-            slot = slot + 1 if slot + 1 < len(taps) else 0
-        store(lines, moments + index, plus)
-        store(lines, moments + pitch + index, minus)
-        store(lines, moments + 2 * pitch + index, plus_square)
-        store(lines, moments + 3 * pitch + index, minus_square)
+def _moments(lines: Any, at: int, places: Any, taps: Any) -> Any:
+    """Mean and variance along one axis. Opposite taps are equal, and an offset from the centre is zero there."""
+    half = len(taps) >> 1
+    centre = load_panel(lines, at + item(places, half))
+    shift = square = zeros_like(centre)
+    for tap in range(half):
+        before = load_panel(lines, at + item(places, tap)) - centre
+        after = load_panel(lines, at + item(places, len(taps) - 1 - tap)) - centre
+        shift += (before + after) * item(taps, tap)
+        square += (before * before + after * after) * item(taps, tap)
+    return centre + shift, square - shift * shift
 
 
 @part
-def _compare(
-    lines: Any, moments: int, taps: Any, channels: int, count: int, pitch: int, c1: float, c2: float, totals: int
-) -> None:
-    zero = zeros_like(load(lines, 0))
-    for index in range(0, count, LANES):
-        plus, minus, plus_square, minus_square = zero, zero, zero, zero
-        for tap in range(len(taps)):
-            at, weight = moments + index + tap * channels, item(taps, tap)
-            plus += load(lines, at) * weight
-            minus += load(lines, at + pitch) * weight
-            plus_square += load(lines, at + 2 * pitch) * weight
-            minus_square += load(lines, at + 3 * pitch) * weight
-        variances = _closeness(maximum(plus_square - plus * plus, 0), maximum(minus_square - minus * minus, 0), c2)
-        both = variances * _closeness(plus * plus, minus * minus, c1)
-        store(lines, totals + index, load(lines, totals + index) + variances)
-        store(lines, totals + pitch + index, load(lines, totals + pitch + index) + both)
+def _window_moments(lines: Any, at: int, places: Any, taps: Any, pitch: int) -> Any:
+    """The variance of a window is that of its columns' means, plus the mean of their variances."""
+    mean, variance = _moments(lines, at, places, taps)
+    for tap in range(len(taps)):
+        variance += load_panel(lines, at + 2 * pitch + item(places, tap)) * item(taps, tap)
+    return mean * mean, maximum(variance, 0)
+
+
+@part
+def _compare(lines: Any, places: Any, taps: Any, count: int, pitch: int, c1: float, c2: float, totals: int) -> None:
+    for index in range(0, count, PANEL):
+        plus_square, plus_variance = _window_moments(lines, index, places, taps, pitch)
+        minus_square, minus_variance = _window_moments(lines, index + pitch, places, taps, pitch)
+        variances = _closeness(plus_variance, minus_variance, c2)
+        both = variances * _closeness(plus_square, minus_square, c1)
+        store(lines, totals + index, load_panel(lines, totals + index) + variances)
+        store(lines, totals + pitch + index, load_panel(lines, totals + pitch + index) + both)
         store(lines, totals + 2 * pitch + index, both)

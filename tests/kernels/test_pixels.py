@@ -29,7 +29,8 @@ def test_error_means(backend, shape, planar):
     error = render.astype(float) - truth
     for power in (1, 2):
         np.testing.assert_allclose(backend.error_means([x], [y], power), [np.mean(abs(error) ** power)], rtol=2e-6)
-    np.testing.assert_allclose(backend.energies([y]), [np.mean(truth.astype(float) ** 2)], rtol=2e-6)
+    energies = [np.mean(error**2), np.mean(truth.astype(float) ** 2)]
+    np.testing.assert_allclose(backend.error_and_signal([x], [y])[0], energies, rtol=2e-6)
     np.testing.assert_allclose(backend.channel_errors([x], [y])[0], (error**2).mean((0, 1)), rtol=2e-6)
 
 

@@ -3,9 +3,9 @@
 import sys
 import threading
 import warnings
-from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from splateval.kernels.backend import Backend
 from splateval.kernels.choice import cpu_backend, should_compile
 from splateval.machine import usable_cores
 from splateval.metrics.pairs import Pairs
-from splateval.run.settings import PathLike, weights_folder
 
 _COLOURS = (1, 3, 4)
+_NAMES = ("the render", "the ground truth")
 
 
 class _Backends(threading.local):
@@ -47,51 +47,68 @@ class _Backends(threading.local):
 _backends = _Backends()
 
 
-@dataclass
-class Inputs:
-    """`device` is None for NumPy input. `batched` says whether the caller gave a batch axis."""
+class _Form(NamedTuple):
+    """All that follows from the inputs' shape and types, which seldom change from call to call."""
+
+    channels_first: bool
+    ranges: tuple[float, float]
+    kinds: tuple[str, str]
+    kind: str  # in which both are scored
+
+
+class Inputs(NamedTuple):
+    """`batched` says whether the caller gave a batch axis."""
 
     pairs: Pairs
-    device: Any
+    tensors: bool
     batched: bool
     needs_grad: bool
+    double: bool
 
     def deliver(self, values: Any) -> Any:
         backend = self.pairs.backend
-        if self.device is None:
-            numbers = backend.download(values)().astype(np.float64)
-            return numbers if self.batched else float(numbers[0])
+        if not self.tensors:
+            numbers = backend.download(values)()
+            return numbers.astype(np.float64) if self.batched else numbers.item()
         tensor = backend.to_torch(values)
-        tensor = tensor if _type_name(self.pairs.truths[0].dtype) == "float64" else tensor.float()
-        return tensor if self.batched else tensor[0]
+        tensor = tensor if self.double else tensor.float()
+        return tensor if self.batched else tensor.squeeze(0)
 
 
-def _is_tensor(image: Any) -> bool:
-    return "torch" in sys.modules and isinstance(image, sys.modules["torch"].Tensor)
-
-
-def _as_batch(image: Any, channels: str | None) -> Any:
-    """A view of shape (images, height, width, channels)."""
-    tensor = _is_tensor(image)
-    first = tensor if channels is None else channels == "first"
+def _channels_come_first(shape: tuple[int, ...], tensors: bool, channels: str | None) -> bool:
+    if channels not in (None, "first", "last"):
+        raise InputError(f"channels is 'first' or 'last', not {channels!r}.")
+    first = tensors if channels is None else channels == "first"
     expected = "(H, W), (C, H, W) or (N, C, H, W)" if first else "(H, W), (H, W, C) or (N, H, W, C)"
-    if image.ndim not in (2, 3, 4) or 0 in image.shape:
-        raise InputError(f"expected the shape {expected}, and got {tuple(image.shape)}.")
-    if image.ndim == 2:
-        return image[None, ..., None]
-    taken, other = (image.shape[-3], image.shape[-1]) if first else (image.shape[-1], image.shape[-3])
-    if channels is None and taken > 4 and other in _COLOURS:
-        raise InputError(
-            f"expected {'a tensor' if tensor else 'an array'} of shape {expected}, and {tuple(image.shape)} seems to"
-            f" have its channels at the other end. Say where they are with channels='first' or channels='last'."
-        )
-    batch = image if image.ndim == 4 else image[None]
-    return batch if not first else batch.permute(0, 2, 3, 1) if tensor else batch.transpose(0, 2, 3, 1)
+    if len(shape) not in (2, 3, 4) or 0 in shape:
+        raise InputError(f"expected the shape {expected}, and got {tuple(shape)}.")
+    if channels is None and len(shape) > 2:
+        taken, other = (shape[-3], shape[-1]) if first else (shape[-1], shape[-3])
+        if taken > 4 and other in _COLOURS:
+            raise InputError(
+                f"expected {'a tensor' if tensors else 'an array'} of shape {expected}, and {tuple(shape)} seems to"
+                f" have its channels at the other end. Say where they are with channels='first' or channels='last'."
+            )
+    return first
 
 
-@cache
-def _type_name(dtype: Any) -> str:
-    return str(dtype).removeprefix("torch.")
+def _range_of(name: str, kind: str, data_range: float | None) -> float:
+    if "int" not in kind and "float" not in kind and kind != "bool":
+        raise InputError(f"{name} holds {kind} values; expected floats or integers.")
+    data_range = data_range or range_of_type(kind)
+    if data_range is None:
+        raise InputError(f"{name} holds {kind} values, whose type implies no range. Give data_range.")
+    return float(data_range)
+
+
+@lru_cache(256)
+def _form(shape: Any, x_type: Any, y_type: Any, tensors: bool, channels: str | None, data_range: float | None) -> _Form:
+    first = _channels_come_first(shape, tensors, channels)
+    check_data_range(data_range)
+    kinds = str(x_type).removeprefix("torch."), str(y_type).removeprefix("torch.")
+    ranges = _range_of(_NAMES[0], kinds[0], data_range), _range_of(_NAMES[1], kinds[1], data_range)
+    is_bytes = kinds == ("uint8", "uint8") and ranges[1] == 255
+    return _Form(first, ranges, kinds, "uint8" if is_bytes else "float64" if "float64" in kinds else "float32")
 
 
 def _extremes(values: Any) -> tuple[float, float]:
@@ -103,33 +120,36 @@ def _extremes(values: Any) -> tuple[float, float]:
     return float(values.min()), float(values.max())
 
 
-def _range_of(name: str, image: Any, data_range: float | None) -> float:
-    kind = _type_name(image.dtype)
-    if "int" not in kind and "float" not in kind and kind != "bool":
-        raise InputError(f"{name} holds {kind} values; expected floats or integers.")
-    data_range = data_range or range_of_type(kind)
-    if data_range is None:
-        raise InputError(f"{name} holds {kind} values, whose type implies no range. Give data_range.")
-    if (kind, data_range) != ("uint8", 255):
-        on_host = _is_tensor(image) and image.device.type == "cpu" and kind != "bfloat16"
-        low, high = _extremes(image.detach().numpy() if on_host else image.detach() if _is_tensor(image) else image)
-        check_values(name, low, high, data_range, "data_range")
-        if "float" in kind and 0 < high <= 1 and data_range >= 255:
-            warnings.warn(f"{name} has no value above 1, but data_range is {data_range:g}.", stacklevel=5)
-    return float(data_range)
+def _as_floats(image: Any, side: int, form: _Form) -> Any:
+    """Checked, and in the ground truth's range."""
+    name, kind, data_range = _NAMES[side], form.kinds[side], form.ranges[side]
+    if isinstance(image, np.ndarray):
+        values, floats = image, image.astype(form.kind, copy=False)
+    else:
+        values = image.detach().numpy() if image.is_cpu and kind != "bfloat16" else image.detach()
+        floats = image.double() if form.kind == "float64" else image.float()
+    low, high = _extremes(values)
+    check_values(name, low, high, data_range, "data_range")
+    if "float" in kind and 0 < high <= 1 and data_range >= 255:
+        warnings.warn(f"{name} has no value above 1, but data_range is {data_range:g}.", stacklevel=5)
+    return floats if data_range == form.ranges[1] else floats * form.ranges[1] / data_range
 
 
-def _as_floats(image: Any, double: bool) -> Any:
-    if _is_tensor(image):
-        return image.double() if double else image.float()
-    return image.astype(np.float64 if double else np.float32, copy=False)
+def _images(given: Any, channels_first: bool) -> list[Any]:
+    """Views of shape (height, width, channels)."""
+    if given.ndim == 2:
+        return [given[..., None]]
+    if channels_first:
+        given = np.moveaxis(given, -3, -1) if isinstance(given, np.ndarray) else given.movedim(-3, -1)
+    return [given] if given.ndim == 3 else [given.squeeze(0)] if len(given) == 1 else list(given)
 
 
 def check_inputs(
-    render: Any, gt: Any, with_network: bool, data_range: float | None, channels: str | None, weights: PathLike | None
+    render: Any, gt: Any, with_network: bool, data_range: float | None, channels: str | None, weights: Path | None
 ) -> Inputs:
-    tensors = _is_tensor(render)
-    if not all(_is_tensor(image) if tensors else isinstance(image, np.ndarray) for image in (render, gt)):
+    tensors = not (isinstance(render, np.ndarray) and isinstance(gt, np.ndarray))
+    torch: Any = sys.modules.get("torch")
+    if tensors and not (torch and isinstance(render, torch.Tensor) and isinstance(gt, torch.Tensor)):
         raise InputError(
             f"expected two torch tensors or two NumPy arrays, and got {type(render).__name__} and {type(gt).__name__}."
         )
@@ -137,23 +157,15 @@ def check_inputs(
         raise InputError(f"the render has the shape {tuple(render.shape)}, and the ground truth {tuple(gt.shape)}.")
     if tensors and render.device != gt.device:
         raise InputError(f"the render is on {render.device}, and the ground truth on {gt.device}.")
-    if channels not in (None, "first", "last"):
-        raise InputError(f"channels is 'first' or 'last', not {channels!r}.")
-    check_data_range(data_range)
-    x, y = _as_batch(render, channels), _as_batch(gt, channels)
-    x_range, y_range = _range_of("the render", render, data_range), _range_of("the ground truth", gt, data_range)
-    kinds = {_type_name(x.dtype), _type_name(y.dtype)}
-    if y_range != 255 or kinds != {"uint8"}:
-        double = "float64" in kinds
-        x, y = _as_floats(x, double), _as_floats(y, double)
-        x = x if x_range == y_range else x * y_range / x_range
-    needs_grad = tensors and sys.modules["torch"].is_grad_enabled() and (x.requires_grad or y.requires_grad)
-    if needs_grad or (tensors and x.device.type != "cpu"):
-        backend = _backends.for_torch(x.device)
+    form = _form(render.shape, render.dtype, gt.dtype, tensors, channels, data_range and float(data_range))
+    if form.kind != "uint8":
+        render, gt = _as_floats(render, 0, form), _as_floats(gt, 1, form)
+    x, y = _images(render, form.channels_first), _images(gt, form.channels_first)
+    needs_grad = tensors and torch.is_grad_enabled() and (render.requires_grad or gt.requires_grad)
+    if needs_grad or (tensors and not render.is_cpu):
+        backend = _backends.for_torch(render.device)
     else:
-        backend = _backends.for_cpu(len(x) * x.shape[1] * x.shape[2], with_network)
+        backend = _backends.for_cpu(len(x) * x[0].shape[0] * x[0].shape[1], with_network)
     convert = backend.from_torch if tensors else backend.upload
-    pairs = Pairs(
-        [convert(image) for image in x], [convert(image) for image in y], y_range, backend, weights_folder(weights)
-    )
-    return Inputs(pairs, x.device if tensors else None, render.ndim == 4, needs_grad)
+    pairs = Pairs([*map(convert, x)], [*map(convert, y)], form.ranges[1], backend, weights)
+    return Inputs(pairs, tensors, render.ndim == 4, needs_grad, form.kind == "float64")

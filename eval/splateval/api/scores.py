@@ -12,7 +12,7 @@ from typing import Any, Literal
 from splateval.api.inputs import check_inputs
 from splateval.errors import NotApplicableError
 from splateval.metrics.table import find_metric
-from splateval.run.settings import PathLike
+from splateval.run.settings import PathLike, weights_folder
 
 Image = Any  # a torch tensor or a NumPy array
 
@@ -30,7 +30,8 @@ def measure(
     """Any metric by its key, such as "SSIM-sk7". `options` are those in its signature, and `correction`."""
     metric = find_metric(key)
     metric = metric.variant(metric.key, **options) if options else metric
-    inputs = check_inputs(render, gt, metric.uses_lpips, data_range, channels, weights)
+    folder = weights_folder(weights) if metric.load else None
+    inputs = check_inputs(render, gt, metric.uses_lpips, data_range, channels, folder)
     backend, work = inputs.pairs.backend, partial(metric.compute, inputs.pairs)
     values = work() if inputs.needs_grad else backend.run(work)
     if metric.reduce:

@@ -1,5 +1,6 @@
 """Reads one file as pixels with a known range and no transparency."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ def range_of_type(type_name: str) -> float | None:
 
 
 def check_values(name: str, low: float, high: float, data_range: float, option: str) -> None:
-    if not np.isfinite(low) or not np.isfinite(high):
+    if not math.isfinite(low) or not math.isfinite(high):
         raise ImageError(f"{name} holds NaN or infinite values. Fix what produced it.")
     if low < _PLAUSIBLE[0] * data_range or high > _PLAUSIBLE[1] * data_range:
         raise ImageError(

@@ -41,8 +41,8 @@ class Backend(Protocol):
     def error_means(self, x: Images, y: Images, power: int) -> Array:
         """(pairs,): the mean of |x - y| to the power 1 or 2."""
 
-    def energies(self, images: Images) -> Array:
-        """(images,): the mean square."""
+    def error_and_signal(self, x: Images, y: Images) -> Array:
+        """(pairs, 2): the means of (x - y)² and of y²."""
 
     def channel_errors(self, x: Images, y: Images) -> Array:
         """(pairs, channels): the mean of (x - y)²."""

@@ -8,7 +8,7 @@ _WORTH_COMPILING = 2_000_000
 
 
 def should_compile(pixels: int, with_network: bool) -> bool:
-    return pixels >= _WORTH_COMPILING or is_compiled("winograd" if with_network else "windows")
+    return pixels >= _WORTH_COMPILING or is_compiled("winograd" if with_network else "*")
 
 
 def cpu_backend(compiled: bool, threads: int) -> Backend:

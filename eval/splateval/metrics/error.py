@@ -41,7 +41,7 @@ def channel_psnr(pairs: Pairs) -> Array:
 
 def sre(pairs: Pairs) -> Array:
     """10 log10(sum gt² / sum (gt - render)²). Equal images give infinity, even if black."""
-    error, signal = mse(pairs), pairs.backend.energies(pairs.truths) / pairs.data_range**2
+    error, signal = pairs.backend.error_and_signal(pairs.renders, pairs.truths).T
     return _decibels(pairs, signal + (error == 0)) - _decibels(pairs, error)
 
 

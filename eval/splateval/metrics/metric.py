@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,7 @@ _CHOICES = {
 }
 
 
+@cache
 def _resolve(function: str | Callable[..., Any]) -> Callable[..., Any]:
     if callable(function):
         return function

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def _read_only(array: np.ndarray) -> np.ndarray:
     """numba would compile a kernel twice, for writable arrays and for others."""
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
@@ -37,10 +37,11 @@ def _parts(*images: np.ndarray) -> list[list[np.ndarray]]:
     return [[_read_only(np.ascontiguousarray(image[..., part])) for image in images] for part in parts]
 
 
-def _flat(*images: np.ndarray) -> list[np.ndarray]:
+def _flat(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """All values in one order, which is that of memory if the images share it."""
-    planar = all(map(_is_planar, images))
-    return [_read_only((image.transpose(2, 0, 1) if planar else image).ravel()) for image in images]
+    if _is_planar(x) and _is_planar(y):
+        x, y = x.transpose(2, 0, 1), y.transpose(2, 0, 1)
+    return _read_only(x.ravel()), _read_only(y.ravel())
 
 
 class CompiledBackend:
@@ -72,19 +73,18 @@ class CompiledBackend:
         return work()
 
     def error_means(self, x: Images, y: Images, power: int) -> np.ndarray:
-        sums = [pixels.power_sum(self._team, a, b, power) for a, b in map(_flat, x, y)]
-        return np.array(sums) / x[0].size
+        return np.array([pixels.power_means(self._team, *pair, power, False)[0] for pair in map(_flat, x, y)])
 
-    def energies(self, images: Images) -> np.ndarray:
-        sums = [pixels.power_sum(self._team, values, values[:0], 2) for (values,) in map(_flat, images)]
-        return np.array(sums) / images[0].size
+    def error_and_signal(self, x: Images, y: Images) -> np.ndarray:
+        return np.array([pixels.power_means(self._team, *pair, 2, True) for pair in map(_flat, x, y)])
 
     def channel_errors(self, x: Images, y: Images) -> np.ndarray:
         return self._means(x, y, pixels.channel_sums, x[0].shape[0] * x[0].shape[1])
 
     def pixel_products(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cross, dot = np.empty((2, *x.shape[:2]), np.float32)
-        self._team.run(pixels.pixel_products, _read_only(x), _read_only(y), cross, dot, scratch=6 * x.shape[1])
+        x, y = _read_only(x), _read_only(y)
+        self._team.run(pixels.pixel_products, x, y, cross, dot, scratch=3 * x.shape[1], dtype=np.float64)
         return cross, dot
 
     def halve(self, image: np.ndarray, pad_odd: bool) -> np.ndarray:

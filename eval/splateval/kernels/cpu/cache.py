@@ -25,5 +25,5 @@ def code_folder() -> Path:
 
 
 def is_compiled(module: str) -> bool:
-    """Whether the kernels of one module of this package have been compiled before."""
+    """Whether the kernels of one module of this package (or of any, with *) have been compiled before."""
     return any(code_folder().glob(f"*/{module}.*.nbi"))

@@ -1,47 +1,45 @@
 """Kernels that look at each pixel once. They take flat images with interleaved channels."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from splateval.kernels.cpu.jit import kernel, summing_kernel
-from splateval.kernels.cpu.simd import claim
+from splateval.kernels.cpu.simd import claim, item
 from splateval.kernels.cpu.team import Team
 
 _RUN = 4096  # values whose sum stays exact in int32, and accurate in float32
 _TASK = 64 * _RUN
 _TASKS_PER_THREAD = 6  # with fewer, a helper wakes up too late to help
+_ZEROS = {"B": np.zeros(1, np.int32), "f": np.zeros(1, np.float32), "d": np.zeros(1)}  # in the type of a run's sum
 _PIXELS = 256  # whose running sums stay in the first-level cache
 
 
-def power_sum(team: Team, x: np.ndarray, y: np.ndarray, power: int) -> float:
-    """The sum of |x - y| to the power 1 or 2. An empty `y` counts as zeros."""
-    sums = np.zeros(-(-x.size // _TASK))
-    zero = np.int32(0) if x.dtype == np.uint8 else x.dtype.type(0)
-    team.run(_power_sums, x, y, power, zero, sums, tasks=len(sums) // _TASKS_PER_THREAD)
-    return sums.sum()
+def power_means(team: Team, x: np.ndarray, y: np.ndarray, power: int, with_signal: bool) -> list[float]:
+    """Of |x - y| to the power 1 or 2, and of y² if that is wanted."""
+    tasks = -(-x.size // _TASK)
+    sums = np.zeros((2, tasks))
+    team.run(_power_sums, x, y, power, with_signal, _ZEROS[x.dtype.char], sums, tasks=tasks // _TASKS_PER_THREAD)
+    return [math.fsum(shares) / x.size for shares in sums.tolist()]
 
 
 @summing_kernel
-def _power_sums(counter: Any, _: Any, x: Any, y: Any, power: int, zero: Any, sums: Any) -> None:
-    wide = type(zero)  # without these casts, numba would add in 64 bits
+def _power_sums(counter: Any, _: Any, x: Any, y: Any, power: int, with_signal: bool, zero: Any, sums: Any) -> None:
+    wide = zero.dtype.type  # without these casts, numba would add in 64 bits
     while True:
         task = claim(counter)
-        if task >= len(sums):
+        if task >= sums.shape[1]:
             return
         for start in range(task * _TASK, min((task + 1) * _TASK, len(x)), _RUN):
-            left, right, total = x[start : start + _RUN], y[start : start + _RUN], zero
-            if len(y) == 0:
-                for index in range(len(left)):
-                    total = wide(total + wide(left[index]) * wide(left[index]))
-            elif power == 1:
-                for index in range(len(left)):
-                    total = wide(total + abs(wide(wide(left[index]) - wide(right[index]))))
-            else:
-                for index in range(len(left)):
-                    error = wide(wide(left[index]) - wide(right[index]))
-                    total = wide(total + error * error)
-            sums[task] += total
+            total, signal, stop = zero[0], zero[0], min(start + _RUN, len(x))
+            for index in range(start, stop):
+                error = wide(wide(item(x, index)) - wide(item(y, index)))
+                total = wide(total + (abs(error) if power == 1 else wide(error * error)))
+            for index in range(start, stop if with_signal else start):
+                signal = wide(signal + wide(item(y, index)) * wide(item(y, index)))
+            sums[0, task] += total
+            sums[1, task] += signal
 
 
 def channel_sums(team: Team, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -74,10 +72,9 @@ def _channel_sums(counter: Any, running: Any, x: Any, y: Any, sums: Any) -> None
 
 
 @kernel
-def pixel_products(counter: Any, scratch: Any, x: Any, y: Any, cross: Any, dot: Any) -> None:
+def pixel_products(counter: Any, sums: Any, x: Any, y: Any, cross: Any, dot: Any) -> None:
     """`x` and `y` are (height, width, channels), in any memory order."""
     height, width, channels = x.shape
-    sums = scratch.view(np.float64)
     xx, yy, xy = sums[:width], sums[width : 2 * width], sums[2 * width : 3 * width]
     while True:
         row = claim(counter)

@@ -21,10 +21,15 @@ class Team:
         self._helpers = ThreadPoolExecutor(max(size - 1, 1), "splateval-kernel")
         self._scratch = aligned_zeros(size, 16)
 
-    def run(self, kernel: Callable[..., None], *arguments: Any, scratch: int = 0, tasks: int | None = None) -> None:
-        """`scratch` is the number of floats that each thread needs. No more threads than `tasks` wake up."""
+    def run(
+        self, kernel: Callable[..., None], *arguments: Any, scratch: int = 0, dtype: Any = np.float32,
+        tasks: int | None = None,
+    ) -> None:  # fmt: skip
+        """Each thread needs `scratch` values of `dtype`. No more threads than `tasks` wake up."""
+        if dtype != self._scratch.dtype:
+            self._scratch = self._scratch.view(dtype)
         if scratch > self._scratch.shape[1]:
-            self._scratch = aligned_zeros(self.size, scratch + -scratch % 16)
+            self._scratch = aligned_zeros(self.size, scratch + -scratch % 16, dtype=dtype)
         counter = np.zeros(1, np.int64)
         if tasks is not None and tasks < 2:
             return kernel(counter, self._scratch[0], *arguments)

@@ -31,27 +31,25 @@ def window_sums(
     size = len(window.taps)
     taps = np.array(window.taps, np.promote_types(x.dtype, np.float32))
     pitch = ((block + size) * channels // PANEL + 2) * PANEL
+    # Where the taps lie in the kernel's lines. Rows take their places in turn, so those are listed twice.
+    downwards, sideways = np.arange(2 * size) % size * 2 * pitch, 2 * size * pitch + np.arange(size) * channels
     sums = np.zeros((-(-window.output_length(height) // _ROWS), -(-window.output_length(width) // block), channels, 2))
     team.run(
         _window_sums, x.reshape(height, -1), y.reshape(height, -1), _sources(window, height), _sources(window, width),
-        taps, float(c1), float(c2), block, pitch, sums, scores,
-        scratch=2 * (2 * size + 7) * pitch, tasks=sums.shape[0] * sums.shape[1],
+        taps, downwards, sideways, float(c1), float(c2), block, pitch, sums, scores,
+        scratch=(2 * size + 7) * pitch, dtype=taps.dtype, tasks=sums.shape[0] * sums.shape[1],
     )  # fmt: skip
     return sums.sum((0, 1))
 
 
 @kernel
 def _window_sums(
-    counter: Any, scratch: Any, x: Any, y: Any, rows: Any, columns: Any, taps: Any, c1: float, c2: float, block: int,
-    pitch: int, sums: Any, scores: Any,
+    counter: Any, lines: Any, x: Any, y: Any, rows: Any, columns: Any, taps: Any, downwards: Any, sideways: Any,
+    c1: float, c2: float, block: int, pitch: int, sums: Any, scores: Any,
 ) -> None:  # fmt: skip
     size, channels = len(taps), sums.shape[2]
     # Lines of `pitch` values: `size` of x + y and x - y each, four of column moments, two of totals, one of scores.
-    lines = scratch.view(taps.dtype)
     moments, totals = 2 * size * pitch, (2 * size + 4) * pitch
-    downwards, sideways = np.empty(size, np.int64), np.empty(size, np.int64)  # where the taps lie in `lines`
-    for tap in range(size):
-        sideways[tap] = moments + tap * channels
     while True:
         task = claim(counter)
         if task >= sums.shape[0] * sums.shape[1]:
@@ -64,14 +62,13 @@ def _window_sums(
             lines[index] = 0
         for row in range(top, min(top + _ROWS + size - 1, len(rows))):
             at = 2 * ((row - top) % size) * pitch
-            for tap in range(size):
-                downwards[tap] = downwards[tap + 1] if tap + 1 < size else at
             _read_row(x, y, rows[row], sources, channels, lines[at : at + pitch], lines[at + pitch : at + 2 * pitch])
             if row - top < size - 1:
                 continue
+            oldest_first = downwards[(row - top + 1) % size :]
             for side in range(2):
                 for index in range(side * pitch, side * pitch + len(sources) * channels, PANEL):
-                    mean, variance = _moments(lines, index, downwards, taps)
+                    mean, variance = _moments(lines, index, oldest_first, taps)
                     store(lines, moments + index, mean)
                     store(lines, moments + 2 * pitch + index, variance)
             _compare(lines, sideways, taps, count, pitch, c1, c2, totals)

@@ -36,13 +36,14 @@ class _Rows:
 
     def __init__(self, images: Images, step: int) -> None:
         self._step = step
-        self._pieces = list(zip(*(image.permute(2, 0, 1).split(step, 1) for image in images), strict=True))
+        planes = [image.permute(2, 0, 1) for image in images]
+        self._pieces = list(zip(*(p.split(step, 1) if step < p.shape[1] else [p] for p in planes), strict=True))
 
     def __call__(self, start: int, stop: int) -> torch.Tensor:
         parts = []
         for place in range(start // self._step, min(-(-stop // self._step), len(self._pieces))):
             low, high = max(start - place * self._step, 0), stop - place * self._step
-            pieces = [piece[:, low:high] for piece in self._pieces[place]]
+            pieces = [p[:, low:high] if low or high < p.shape[1] else p for p in self._pieces[place]]
             parts.append(torch.stack(pieces) if len(pieces) > 1 else pieces[0][None])
         return _floats(torch.cat(parts, 2) if len(parts) > 1 else parts[0])
 
@@ -102,8 +103,8 @@ class PlainBackend:
     def error_means(self, x: Images, y: Images, power: int) -> torch.Tensor:
         return self._channel_means(lambda a, b: (a - b).abs() if power == 1 else _squared_error(a, b), x, y).mean(1)
 
-    def energies(self, images: Images) -> torch.Tensor:
-        return self._channel_means(torch.square, images).mean(1)
+    def error_and_signal(self, x: Images, y: Images) -> torch.Tensor:
+        return torch.stack([self.error_means(x, y, 2), self._channel_means(torch.square, y).mean(1)], 1)
 
     def channel_errors(self, x: Images, y: Images) -> torch.Tensor:
         return self._channel_means(_squared_error, x, y)

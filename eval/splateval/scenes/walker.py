@@ -64,9 +64,11 @@ def find_scenes(
 
 
 def _name(scenes: list[Scene], roots: list[Path]) -> None:
+    drives = {root.anchor for root in roots}
+    tops = {drive: os.path.commonpath([root for root in roots if root.anchor == drive]) for drive in drives}
     for scene in scenes:
         folder = Path(os.path.abspath(scene.folder))
-        scene.name = folder.relative_to(os.path.commonpath([root for root in roots if root.anchor == folder.anchor]))
+        scene.name = folder.relative_to(tops[folder.anchor])
 
 
 def _select(scenes: list[Scene], patterns: Sequence[str]) -> list[Scene]:

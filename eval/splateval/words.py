@@ -1,7 +1,7 @@
 """Order and wording that every message and file shares."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -34,6 +34,11 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = get_close_matches(wrong.lower(), by_lower, n=1)
     return f" Did you mean {by_lower[close[0]]}?" if close else ""
+
+
+def alternatives(wrong: str, known: Collection[str]) -> str:
+    """The same, and what there is."""
+    return f"{suggestion(wrong, known)} Found: {listing(known, 13)}."
 
 
 def columns(rows: list[list[str]], left: int = 1) -> str:

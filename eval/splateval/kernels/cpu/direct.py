@@ -6,8 +6,8 @@ import numpy as np
 
 from splateval.kernels.cpu.jit import kernel
 from splateval.kernels.cpu.product import ROWS, accumulate, pack
-from splateval.kernels.cpu.ring import Ring, locate
-from splateval.kernels.cpu.simd import PANEL, aligned_zeros, claim, load_panel, maximum, store
+from splateval.kernels.cpu.ring import Ring, claim_row, locate
+from splateval.kernels.cpu.simd import PANEL, aligned_zeros, load_panel, maximum, store
 from splateval.kernels.cpu.team import Team
 from splateval.kernels.network import Layer
 
@@ -38,10 +38,9 @@ def _convolve(
     inputs, outputs = source.data.shape[3], target.data.shape[3]
     depth = size * inputs  # one row of the filter meets a contiguous run of the input
     while True:
-        task = claim(counter)
-        if task >= len(source.data) * (stop - start):
+        image, row = claim_row(counter, start, stop)
+        if image >= len(source.data):
             return
-        image, row = task // (stop - start), start + task % (stop - start)
         output = locate(target, image, row, 0)
         for column in range(0, target.width, ROWS):
             for channel in range(0, outputs, PANEL):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from splateval.kernels.cpu.jit import kernel
-from splateval.kernels.cpu.ring import Ring, locate
+from splateval.kernels.cpu.ring import Ring, claim_row, locate
 from splateval.kernels.cpu.simd import LANES, PANEL, claim, load, load_panel, maximum, store, total, zeros_like
 from splateval.kernels.cpu.team import Team
 from splateval.kernels.network import Layer
@@ -30,10 +30,9 @@ class MaxPooling:
 def _pool(counter: Any, _: Any, source: Any, target: Any, start: int, stop: int, size: int, stride: int) -> None:
     channels = source.data.shape[3]
     while True:
-        task = claim(counter)
-        if task >= len(source.data) * (stop - start):
+        image, row = claim_row(counter, start, stop)
+        if image >= len(source.data):
             return
-        image, row = task // (stop - start), start + task % (stop - start)
         output = locate(target, image, row, 0)
         for column in range(target.width):
             for channel in range(0, channels, PANEL):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from splateval.kernels.cpu.jit import part
+from splateval.kernels.cpu.simd import claim
 
 
 class Ring(NamedTuple):
@@ -26,3 +27,10 @@ def locate(ring: Any, image: int, row: int, column: int) -> int:
     _, slots, columns, channels = ring.data.shape
     slot = np.uint32(row) % np.uint32(slots - 1) if 0 <= row < ring.height else slots - 1
     return ((image * slots + np.int64(slot)) * columns + ring.margin + column) * channels
+
+
+@part
+def claim_row(counter: Any, start: int, stop: int) -> tuple[int, int]:
+    """The next image and row of a band that no thread has taken."""
+    image, offset = divmod(claim(counter), stop - start)
+    return image, start + offset

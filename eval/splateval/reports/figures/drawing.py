@@ -30,9 +30,10 @@ def write_figure(config: FigureConfig, path: Path) -> tuple[Study, Path | None]:
     config.costs |= config.kind == "size"
     study = load_study(config, show_checkpoints=True)
     by_scene = msgspec.structs.replace(config, per_scene=config.per_scene or config.kind in ("comparison", "curves"))
-    notes = list(study.notes)
-    table = Builder(study, by_scene).for_charts()
-    study.notes = notes if by_scene.per_scene else study.notes  # a figure of scenes misses no dataset mean
+    builder = Builder(study, by_scene)
+    if not by_scene.per_scene:
+        builder.note_missing_means()
+    table = builder.for_charts()
     if study.errors:  # a paper's figure has no room for warnings
         raise InputError("\n".join([*study.errors, "No figure was written."]))
     files, picked = {}, None

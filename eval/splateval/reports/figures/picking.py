@@ -11,7 +11,7 @@ from splateval.reports.figures.config import Box, FigureConfig, RowConfig
 from splateval.reports.study.model import Study
 from splateval.reports.study.views import SceneViews, displayable, leading_quantity
 from splateval.reports.summary import worst_first
-from splateval.words import listing, suggestion
+from splateval.words import alternatives, listing
 
 _BOXES = 2
 _BOXES_ACROSS, _STEPS_PER_BOX = 6, 4
@@ -30,9 +30,7 @@ def pick_rows(study: Study, config: FigureConfig) -> list[Row]:
     rows = []
     for row in config.rows or _telling_rows(study, list(scenes.values()), config.row_count):
         if row.scene not in scenes:
-            raise InputError(
-                f"there is no scene {row.scene}.{suggestion(row.scene, scenes)} Found: {listing(scenes, 13)}."
-            )
+            raise InputError(f"there is no scene {row.scene}.{alternatives(row.scene, scenes)}")
         views = scenes[row.scene]
         name = _view_name(views, row.view, study)
         shots = views.shots(name)

@@ -14,7 +14,7 @@ from splateval.reports.study.quantities import choose_quantities
 from splateval.results.sources.entry import Entry
 from splateval.results.sources.scored import changed_image, later_checkpoint
 from splateval.results.sources.search import Search
-from splateval.words import listing, natural_key, natural_order, suggestion
+from splateval.words import alternatives, listing, natural_key, natural_order
 
 Labelled = list[tuple[Label, Entry]]
 
@@ -60,7 +60,7 @@ def _of_scenes(labelled: Labelled, names: Iterable[str]) -> Labelled:
     present = {label.scene.name for label, _ in labelled}
     wanted = {known_scene(name) or name for name in names}
     for name in sorted(wanted - present):
-        raise InputError(f"there are no results for a scene {name}.{suggestion(name, present)}")
+        raise InputError(f"there are no results for a scene {name}.{alternatives(name, natural_order(present))}")
     return [(label, entry) for label, entry in labelled if not wanted or label.scene.name in wanted]
 
 
@@ -93,7 +93,7 @@ def _chosen_methods(names: list[str], wanted: dict[str, MethodConfig]) -> dict[s
     for pattern, options in wanted.items():
         fitting = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
         if not fitting:
-            raise InputError(f"no method is called {pattern}.{suggestion(pattern, names)} Found: {listing(names, 12)}.")
+            raise InputError(f"no method is called {pattern}.{alternatives(pattern, names)}")
         chosen |= {name: options for name in fitting if name not in chosen}
     return chosen
 

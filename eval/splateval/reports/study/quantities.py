@@ -6,7 +6,7 @@ from splateval.reports.study.config import ColumnConfig, StudyConfig
 from splateval.reports.study.model import Quantity, Study
 from splateval.results.sources.costs import add_costs, add_from_file
 from splateval.results.sources.entry import COSTS, Entry, Kind
-from splateval.words import listing, suggestion
+from splateval.words import alternatives
 
 
 def choose_quantities(study: Study, config: StudyConfig) -> list[Quantity]:
@@ -28,7 +28,7 @@ def choose_quantities(study: Study, config: StudyConfig) -> list[Quantity]:
         elif name.lower() in by_lower:
             columns[name if name in kinds else by_lower[name.lower()]] = column
         else:
-            raise InputError(f"the results hold no {name}.{suggestion(name, kinds)} They have: {listing(kinds, 12)}.")
+            raise InputError(f"the results hold no {name}.{alternatives(name, kinds)}")
     columns = columns or {key: ColumnConfig() for key in _headline(list(kinds))}
     if config.costs:
         columns |= {key: ColumnConfig() for key in COSTS if key in kinds and key not in columns}

@@ -1,18 +1,19 @@
 """Makes the main table, or the per-scene tables, of a study."""
 
 from collections import defaultdict
+from itertools import product
 from string import ascii_lowercase
 
 from splateval.errors import InputError
 from splateval.reports.study.model import Quantity, Study
-from splateval.reports.tables.cells import make_cell
+from splateval.reports.tables.cells import make_cell, measures
 from splateval.reports.tables.config import TableConfig
 from splateval.reports.tables.groups import choose_groups
 from splateval.reports.tables.legend import describe, legend
 from splateval.reports.tables.model import Column, Group, Row, Table
 from splateval.reports.tables.ranking import ANYWAY, Referee, within_noise
 from splateval.results.numbers import decimal_mean
-from splateval.words import listing, suggestion
+from splateval.words import alternatives, listing
 
 _MOST_COLUMNS = 9  # of a per-scene table that holds all metrics at once
 
@@ -28,11 +29,10 @@ class Builder:
 
     def tables(self) -> list[Table]:
         """If no dataset is complete for any method, the scenes are all there is to show."""
-        if not self._config.per_scene:
-            main = self.table(self._groups, self._study.quantities, "")
-            if main.has_values:
-                return [main]
-        return self.scene_tables()
+        self.note_missing_means()
+        if self._config.per_scene or not any(map(self._has_mean, self._groups)):
+            return self.scene_tables()
+        return [self._table(self._groups, self._study.quantities, "")]
 
     def scene_tables(self) -> list[Table]:
         return [table for group in self._groups for table in self._scene_tables(group)]
@@ -41,21 +41,36 @@ class Builder:
         """Each dataset that some method has whole, and the scenes of the others."""
         groups = []
         for dataset in self._groups:
-            is_whole = self.table([dataset], self._study.quantities, "").has_values and not self._config.per_scene
-            groups += [dataset] if is_whole else self._scenes_of(dataset)
-        return self.table(groups, self._study.quantities, "")
+            groups += self._scenes_of(dataset) if self._config.per_scene or not self._has_mean(dataset) else [dataset]
+        return self._table(groups, self._study.quantities, "")
+
+    def note_missing_means(self) -> None:
+        for group in self._groups:
+            lacking = defaultdict(list)
+            for method in self._study.methods:
+                lacking[tuple(scene.name for scene in group.scenes if scene not in method.runs)].append(method.name)
+            for scenes, names in lacking.items():
+                if 0 < len(scenes) < len(group.scenes):
+                    self._study.note(
+                        f"no {group.title} mean for {listing(names)}, without {listing(scenes, 15)}."
+                        " Add the results, or choose a subset with --scenes."
+                    )
+
+    def _has_mean(self, dataset: Group) -> bool:
+        cases = product(self._columns([dataset], self._study.quantities), self._study.methods)
+        return any(all(measures(method, scene, column) for scene in dataset.scenes) for column, method in cases)
 
     def _scenes_of(self, dataset: Group) -> list[Group]:
         return [Group(self._study.title(scene), (scene,)) for scene in dataset.scenes if scene in self._study.scenes]
 
     def _scene_tables(self, dataset: Group) -> list[Table]:
         groups = self._scenes_of(dataset)
-        if len(dataset.scenes) > 1 and self.table([dataset], self._study.quantities, "").has_values:
+        if len(dataset.scenes) > 1 and self._has_mean(dataset):
             groups.append(dataset._replace(title=self._config.statistic.capitalize()))
         quantities = self._study.quantities
         if len(groups) * len(quantities) <= _MOST_COLUMNS:
-            return [self.table(groups, quantities, dataset.title)]
-        return [self.table(groups, [quantity], f"{dataset.title}: {quantity.heading}") for quantity in quantities]
+            return [self._table(groups, quantities, dataset.title)]
+        return [self._table(groups, [quantity], f"{dataset.title}: {quantity.heading}") for quantity in quantities]
 
     def _split(self, quantity: Quantity) -> list[str | None]:
         """Numbers that are known to follow different conventions never share a column."""
@@ -73,13 +88,16 @@ class Builder:
         )
         return list(users)
 
-    def table(self, groups: list[Group], quantities: list[Quantity], title: str) -> Table:
-        columns = [
+    def _columns(self, groups: list[Group], quantities: list[Quantity]) -> list[Column]:
+        return [
             Column(group, quantity, signature, "" if signature is None else ascii_lowercase[place % 26])
             for group in groups
             for quantity in quantities
             for place, signature in enumerate(self._signatures[quantity.key])
         ]
+
+    def _table(self, groups: list[Group], quantities: list[Quantity], title: str) -> Table:
+        columns = self._columns(groups, quantities)
         methods, statistic = self._study.methods, self._config.statistic
         cells = [[make_cell(method, column, statistic) for method in methods] for column in columns]
         # An empty column shows a gap in the results, unless it is only there for another dataset's sake.
@@ -92,22 +110,9 @@ class Builder:
         table = Table(title, columns, [Row(m, [cells[place][row] for place in kept]) for row, m in enumerate(methods)])
         for place, column in enumerate(columns):
             self._referee.rank(column, [(row.method, row.cells[place]) for row in table.rows])
-        self._name_missing(groups)
         resampled = self._subtract(table) if self._config.baseline else None
         table.legend = legend(table, self._config, resampled)
         return table
-
-    def _name_missing(self, groups: list[Group]) -> None:
-        for group in (group for group in groups if len(group.scenes) > 1):
-            lacking = defaultdict(list)
-            for method in self._study.methods:
-                lacking[tuple(scene.name for scene in group.scenes if scene not in method.runs)].append(method.name)
-            for scenes, names in lacking.items():
-                if 0 < len(scenes) < len(group.scenes) and group.title not in ("Mean", "Median"):
-                    self._study.note(
-                        f"no {group.title} mean for {listing(names)}, without {listing(scenes, 15)}."
-                        " Add the results, or choose a subset with --scenes."
-                    )
 
     def _subtract(self, table: Table) -> str | None:
         """Enters the differences from the baseline's row, and returns what their intervals resampled."""
@@ -115,7 +120,7 @@ class Builder:
         base = next((row for row in table.rows if name in (row.method.name, row.method.label)), None)
         if base is None:
             names = [row.method.name for row in table.rows]
-            raise InputError(f"no method is called {name}.{suggestion(name, names)} Found: {listing(names, 12)}.")
+            raise InputError(f"no method is called {name}.{alternatives(name, names)}")
         if unit == "auto":
             unit = "views" if all(entry.view_names() for entry in self._study.entries()) else "scenes"
         for place, column in enumerate(table.columns):

@@ -6,7 +6,7 @@ from splateval.reports.study.model import Study
 from splateval.reports.study.naming import OTHER_SCENES, SceneId
 from splateval.reports.tables.config import TableConfig
 from splateval.reports.tables.model import Group
-from splateval.words import listing, plain, suggestion
+from splateval.words import alternatives, plain
 
 
 def choose_groups(study: Study, config: TableConfig) -> list[Group]:
@@ -45,4 +45,4 @@ def _configured(title: str, content: list[str] | str | None, known: dict[str, Gr
     for dataset, group in known.items():
         if spellings & {plain(dataset), dataset.rpartition(" ")[2]}:
             return group._replace(title=group.title.replace(dataset, title)) if content else group
-    raise InputError(f"there are no results for a dataset {name}.{suggestion(name, known)} Found: {listing(known, 9)}.")
+    raise InputError(f"there are no results for a dataset {name}.{alternatives(name, known)}")

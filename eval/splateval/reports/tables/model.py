@@ -70,9 +70,5 @@ class Table:
     legend: list[str] = field(default_factory=list)
 
     @property
-    def has_values(self) -> bool:
-        return any(cell.value is not None for row in self.rows for cell in row.cells)
-
-    @property
     def has_repeats(self) -> bool:
         return any(cell.runs[1] > 1 for row in self.rows for cell in row.cells)

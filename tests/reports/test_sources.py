@@ -181,3 +181,10 @@ def test_runs_that_stopped_early_or_grew_are_named(table, score, tmp_path):
     make_scene(scenes[0], {"ours_30000": 5})
     make_scene(scenes[1], {"ours_30000": 5}, views=4)
     assert all(part in table(tmp_path).err for part in ("ours_30000, which is not scored", "00003.png"))
+
+
+def test_a_method_may_be_named_like_another_dataset(table, tmp_path):
+    for method, psnr in (("db", 25), ("mcmc", 26)):
+        for scene in ("garden", "playroom"):
+            plain_results(tmp_path / "output" / method / scene, psnr)
+    assert table(tmp_path / "output").methods == ["db", "mcmc"]

@@ -102,13 +102,28 @@ def _guess(entries: list[Entry], roots: list[Path], notes: list[str]) -> list[_D
         start = max(1, min(len(shared) - 1, len(parts) - 3))
         above = next((root.parts[:-1] for root in roots if root.parts == entry.file.parts[: len(root.parts)]), ())
         draft = _Draft(entry, *without_runs(parts[start:]), hints=parts[start:], above=above)
-        draft.parts = [part for part in draft.parts if not benchmarks_called(part)]
         _take_known_scene(draft)
         drafts.append(draft)
+    _drop_dataset_folders(drafts)
     _take_scenes_within_names(drafts)
     if unknown := [draft for draft in drafts if not draft.scene]:
         _take_unknown_scenes(unknown, notes)
     return drafts
+
+
+def _drop_dataset_folders(drafts: list[_Draft]) -> None:
+    """Beside mcmc/garden, db/garden is a method's: garden is not a scene of Deep Blending."""
+    paths = defaultdict(list)
+    for draft in (draft for draft in drafts if known_scene(draft.scene or "")):
+        paths[draft.scene].append(set(draft.parts))
+    methods = {
+        part
+        for scene, found in paths.items()
+        for part in set.union(*found) - set.intersection(*found)
+        if not any(scene in benchmark.scenes for benchmark in benchmarks_called(part))
+    }
+    for draft in drafts:
+        draft.parts = [part for part in draft.parts if part in methods or not benchmarks_called(part)]
 
 
 def _take_known_scene(draft: _Draft) -> None:

@@ -66,6 +66,8 @@ def test_other_ground_truth_is_not_drawn(cli, score, flawed, tmp_path, kind):
     score(make_scene(flawed, {"c": 3}, size=(96, 144), seed=1))
     ran = cli("figure", flawed, "--kind", kind, "-o", tmp_path / "f.pdf")
     assert ran.status == 2 and "different ground truth" in ran.err and not (tmp_path / "f.pdf").exists()
+    assert cli("figure", flawed, "--kind", kind, "-o", tmp_path / "f.pdf", "--rank-anyway").status == 0
+    assert "\u2021 Scored on different ground truth" in PdfReader(tmp_path / "f.pdf").pages[0].extract_text()
 
 
 @pytest.mark.parametrize("kind", ["bars", "curves", "size"])

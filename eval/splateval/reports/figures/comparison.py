@@ -19,6 +19,8 @@ from splateval.reports.figures.picking import Row
 from splateval.reports.figures.style import WIDTHS
 from splateval.reports.study.model import Study
 from splateval.reports.study.views import displayable
+from splateval.reports.tables.legend import caveats
+from splateval.reports.tables.model import Table
 from splateval.results.numbers import printed
 
 _BOX_COLOURS = ("#ff3b30", "#ffd60a", "#32d7ff", "#5cff5c")
@@ -101,9 +103,11 @@ def _colour_bar(sheet: _Sheet, left: float, top: float, width: float, height: fl
     sheet.text(scale.label, left + width / 2, top + height / 2 - 0.11, width, size="small")
 
 
-def comparison(study: Study, rows: list[Row], config: FigureConfig, form: str) -> Figure:
+def comparison(study: Study, table: Table, rows: list[Row], config: FigureConfig, form: str) -> Figure:
     sheet = _Sheet(WIDTHS[config.width], form)
-    headings = [*(method.label for method in study.methods), "Ground truth"]
+    marks = ["".join(sorted({mark for cell in row.cells for mark in cell.marks})) for row in table.rows]
+    headings = [row.method.label + mark * config.rank_anyway for row, mark in zip(table.rows, marks, strict=True)]
+    headings.append("Ground truth")
     pitch = (WIDTHS[config.width] - _MARGIN) / len(headings)
     width, lefts = pitch - _GAP, [_MARGIN + place * pitch for place in range(len(headings))]
     metrics = [quantity for quantity in study.quantities if not quantity.is_cost]
@@ -134,4 +138,7 @@ def comparison(study: Study, rows: list[Row], config: FigureConfig, form: str) -
         for caption, left in zip([*captions, " / ".join(q.label for q in metrics)], lefts, strict=True):
             sheet.text(caption, left + width / 2, bottom + _LINE / 2 - 0.02, width, size="small")
         top = bottom + _LINE
+    if config.rank_anyway and (sentences := caveats(table, config)):
+        sheet.text(" ".join(sentences), WIDTHS[config.width] / 2, top + _LINE / 2, WIDTHS[config.width], size="small")
+        top += _LINE
     return sheet.finish(top)

@@ -17,7 +17,7 @@ from splateval.reports.figures.style import house_style, rendered
 from splateval.reports.study.loading import load_study
 from splateval.reports.study.model import Study
 from splateval.reports.tables.building import Builder
-from splateval.reports.tables.model import UNKNOWN, UNLIKE
+from splateval.reports.tables.legend import caveats
 
 _POINTS = 7
 
@@ -40,15 +40,15 @@ def write_figure(config: FigureConfig, path: Path) -> tuple[Study, Path | None]:
     with house_style(_POINTS):
         if config.kind == "comparison":
             rows = pick_rows(study, config)
-            files[path] = rendered(comparison(study, rows, config, form), form)
+            files[path] = rendered(comparison(study, table, rows, config, form), form)
             if (complete := [row.config for row in rows]) != config.rows:
                 text = _yaml(config, complete, path)
                 picked = _free_name(path, text)
                 files[picked] = text
         else:
             figure = PLOTS[config.kind](study, table, config)
-            if marks := [sentence for sentence in table.legend if sentence[0] in (UNKNOWN, UNLIKE)]:
-                figure.supxlabel(" ".join(marks), size="small")
+            if sentences := caveats(table, config):
+                figure.supxlabel("\n".join(sentences), size="small")
             files[path] = rendered(figure, form)
     write_atomically(files)
     return study, picked

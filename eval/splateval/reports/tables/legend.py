@@ -50,6 +50,20 @@ def _protocol(table: Table) -> list[str]:
     return [f"{details}."] if details else []
 
 
+def caveats(table: Table, config: TableConfig) -> list[str]:
+    """What a reader must know before comparing the numbers."""
+    cells = [cell for row in table.rows for cell in row.cells]
+    differing = "different ground truth or views" + (", ranked all the same" if config.rank_anyway else "; not ranked")
+    by_column = zip(*(row.cells for row in table.rows), strict=True)
+    mixed = any(len({way for cell in column for way in cell.conventions}) > 1 for column in by_column)
+    sentences = {
+        "Some columns mix conventions, and are ranked all the same.": config.rank_anyway and mixed,
+        f"{UNKNOWN} Unknown convention.": any(cell.unknown for cell in cells),
+        f"{UNLIKE} Scored on {differing}.": any(cell.unlike for cell in cells),
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]
+
+
 def legend(table: Table, config: TableConfig, resampled: str | None) -> list[str]:
     cells = [cell for row in table.rows for cell in row.cells]
     several = any(len(column.group.scenes) > 1 for column in table.columns)
@@ -58,11 +72,8 @@ def legend(table: Table, config: TableConfig, resampled: str | None) -> list[str
         average = "Median [quartiles] over " + ("a dataset's scene means, or a scene's " if several else "the ") + views
     else:
         average = f"Means over the {views}" + (" of each scene, then over scenes" if several else "")
-    differing = "different ground truth or views" + (", ranked all the same" if config.rank_anyway else "; not ranked")
     sizes = [column.quantity for column in table.columns if column.quantity.key == SIZE]
     lacking = listing(dict.fromkeys(name for cell in cells for name in cell.missing), 4)
-    by_column = zip(*(row.cells for row in table.rows), strict=True)
-    mixed = any(len({way for cell in column for way in cell.conventions}) > 1 for column in by_column)
     sentences = {
         f"{average}.": True,
         **dict.fromkeys(_protocol(table), True),
@@ -70,9 +81,7 @@ def legend(table: Table, config: TableConfig, resampled: str | None) -> list[str
         f"Differences from {config.baseline} are in parentheses.": config.baseline,
         f"Brackets hold 95% intervals from a paired bootstrap of {resampled} (seed {config.seed}).": resampled,
         "Size is that of the checkpoint's file; 1 MB is a million bytes.": sizes and sizes[0].kind.unit == "MB",
-        "Some columns mix conventions, and are ranked all the same.": config.rank_anyway and mixed,
-        f"{UNKNOWN} Unknown convention.": any(cell.unknown for cell in cells),
-        f"{UNLIKE} Scored on {differing}.": any(cell.unlike for cell in cells),
+        **dict.fromkeys(caveats(table, config), True),
         f"A dash stands where results are missing ({lacking}).": lacking,
     }
     return [sentence for sentence, applies in sentences.items() if applies]

@@ -88,6 +88,12 @@ def test_a_forks_keys_and_methods_survive(scene):
     assert '"00000.png": NaN' in (scene / "per_view.json").read_text()
 
 
+def test_a_forks_keys_of_other_images_are_named(scene):
+    (scene / "results.json").write_text(json.dumps({"ours_7000": {"PSNR": 1.5, "DISTS": 0.25}}))
+    (warning,) = evaluate(scene).scenes[0].methods["ours_7000"].warnings
+    assert "DISTS" in warning and read(scene / "results.json")["ours_7000"]["DISTS"] == 0.25
+
+
 @pytest.mark.parametrize("deleted", ["ours_7000", "ours_7000/renders"])
 def test_values_outlive_deleted_renders(scene, deleted):
     evaluate(scene)

@@ -8,7 +8,7 @@ from splateval.metrics.table import METRICS
 from splateval.results.evaluation import MethodRecord, OutdatedRecord
 from splateval.results.folder import Document
 from splateval.results.numbers import Score, to_score
-from splateval.words import natural_order
+from splateval.words import listing, natural_order
 
 # The original's own float32 SSIM is this close to the truth, with room to spare.
 _SAME_IMAGES = 2e-3
@@ -25,12 +25,14 @@ def agree(ours: float, theirs: Any, floor: float = _SAME_IMAGES) -> bool:
 
 
 def publish(name: str, record: MethodRecord, results: Document, per_view: Document, order: list[str]) -> list[str]:
-    """Enter a finished method. Values of earlier images move to `record.outdated`; their keys are returned."""
+    """Enter a finished method. Values of earlier images move to `record.outdated`. Returns warnings."""
     means, views = dict(results.get(name, {})), dict(per_view.get(name, {}))
     current = {key: metric for key, metric in record.metrics.items() if metric.mean is not None}
     stale = [key for key in record.metrics if key not in current]
+    foreign = []
     if _scored_other_images(record, means, views):
         stale += [key for key in METRICS if key not in record.metrics]
+        foreign = [key for key in means | views if key not in METRICS and key not in record.metrics]
     retired = [key for key in stale if key in means or key in views]
     for key in retired:
         old = views.pop(key, {})
@@ -44,7 +46,12 @@ def publish(name: str, record: MethodRecord, results: Document, per_view: Docume
     for document, values in ((results, means), (per_view, views)):
         if values or name in document:
             document[name] = {key: values[key] for key in dict.fromkeys([*order, *values]) if key in values}
-    return retired
+    fates = {
+        "came from other images or settings, and moved to `outdated` in the evaluation file;"
+        " name them in --metrics to score them again": retired,
+        "were written by another program before the images changed, and were left as they are": foreign,
+    }
+    return [f"the stored {listing(keys)} {fate}" for fate, keys in fates.items() if keys]
 
 
 def _scored_other_images(record: MethodRecord, means: Document, views: Document) -> bool:

@@ -1,6 +1,7 @@
 """One scene during a run: its methods, and when and what to store."""
 
 import time
+from collections import defaultdict
 
 from splateval.errors import StorageError
 from splateval.results import familiar
@@ -24,7 +25,7 @@ class SceneJob:
         self._scene, self._settings = scene, settings
         self._next_save = time.monotonic() + _CHECKPOINT_SECONDS
         self._archived: list[str] = []
-        self._retired: dict[str, list[str]] = {}
+        self._notices: dict[str, list[str]] = defaultdict(list)
         self._store: Store | None = None
         self._result = SceneResult(scene.label, scene.name.as_posix(), None, failures=list(scene.problems))
         if stored and scene.folder.is_dir():
@@ -108,7 +109,9 @@ class SceneJob:
             record = records[job.name] = job.merged_with(records.get(job.name))
             if record.status == "complete":
                 order = list(self._settings.key_order)
-                self._retired[job.name] = familiar.publish(job.name, record, contents.results, contents.per_view, order)
+                self._notices[job.name] += familiar.publish(
+                    job.name, record, contents.results, contents.per_view, order
+                )
 
     def finish(self) -> SceneResult:
         self.save()
@@ -128,11 +131,7 @@ class SceneJob:
             result.ground_truth[name] = view.truth()
             if details := {key: value for key, value in (("shift", view.shift), ("coverage", view.coverage)) if value}:
                 result.details[name] = details
-        if retired := self._retired.get(job.name):
-            result.warnings.append(
-                f"the stored {listing(retired)} came from other images or settings, and moved to `outdated` in the"
-                " evaluation file; name them in --metrics to score them again"
-            )
+        result.warnings += dict.fromkeys(self._notices[job.name])
         return result
 
 

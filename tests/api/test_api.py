@@ -141,5 +141,11 @@ def test_a_users_own_metric(scene, monkeypatch):
     x, y = (load(scene / f"test/ours_7000/{side}/00000.png") / 255 for side in ("renders", "gt"))
     assert read(scene / "per_view.json")["ours_7000"]["Max"]["00000.png"] == pytest.approx(abs(x - y).max())
     assert "one value per image" in result.failures[0]
-    with pytest.raises(ValueError, match="taken"):
-        splateval.register_metric("psnr", max, higher_is_better=True)
+    for key in ("psnr", "MAX"):
+        with pytest.raises(ValueError, match="taken"):
+            splateval.register_metric(key, max, higher_is_better=True)
+
+
+def test_a_misspelt_option_is_named(scene):
+    with pytest.raises(ValueError, match=r"no option 'metric'\. Did you mean metrics"):
+        splateval.evaluate(scene, metric="PSNR")

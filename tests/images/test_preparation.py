@@ -153,3 +153,9 @@ def test_a_wrong_protocol_file(score, scene, tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)
     ran = score(scene, "--protocol", tmp_path / "mine.yaml")
     assert ran.status == 2 and message in ran.err
+
+
+@pytest.mark.parametrize("crop", [["--roi", "0,0,999,9"], ["--crop-border", "99"]])
+def test_a_dry_run_finds_a_crop_that_does_not_fit(score, scene, crop):
+    ran = score(scene, *crop, "--dry-run")
+    assert ran.status == 2 and crop[0] in ran.err

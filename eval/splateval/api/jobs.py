@@ -52,7 +52,8 @@ def register_metric(
 
     Stored scores are reused until `revision` changes, so raise it when you change the function.
     """
-    if not re.fullmatch(r"\w[\w.+-]*", key) or key.lower() in ("all", *map(str.lower, BUILT_IN_KEYS)):
+    taken = ("all", *BUILT_IN_KEYS, *METRICS.keys() - {key})  # a user's own key may be registered again
+    if not re.fullmatch(r"\w[\w.+-]*", key) or key.lower() in map(str.lower, taken):
         raise InputError(f"{key!r} is taken or is not a plain name. Choose another key.")
 
     def compute(pairs: Pairs) -> Any:

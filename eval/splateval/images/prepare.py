@@ -28,6 +28,8 @@ def check_sizes(render: tuple[int, int], truth: tuple[int, int], preparation: Pr
             f"the render is {render[0]}x{render[1]} but the ground truth is {truth[0]}x{truth[1]}."
             " Render at the same size, or crop both with --center-crop."
         )
+    if preparation.roi or preparation.crop_border:
+        _crop(np.broadcast_to(0, np.minimum(render, truth)[::-1]), preparation)
 
 
 def prepare(render: Picture, truth: Picture, mask: np.ndarray | None, preparation: Preparation) -> Pair:

@@ -97,13 +97,12 @@ def _record(
     (render, render_size), (truth, (width, height)) = checked(view.render), checked(view.truth)
     if view.canvas and width % 2:
         raise ImageError(f"{view.render} is {width} pixels wide, so it is not two images side by side. Move it away.")
+    size = (width // 2 if view.canvas else width, height)
     try:
-        check_sizes(render_size, (width, height), settings.preparation)
+        check_sizes(size if view.canvas else render_size, size, settings.preparation)
     except ImageError as error:
         raise ImageError(f"{view.render}: {error}") from error
-    return ViewRecord(
-        width // 2 if view.canvas else width, height, render, truth, checked(mask)[0] if mask else None, view.canvas
-    )
+    return ViewRecord(*size, render, truth, checked(mask)[0] if mask else None, view.canvas)
 
 
 def _route(scene: Path, path: Path) -> str:

@@ -13,6 +13,7 @@ from splateval.errors import InputError
 from splateval.images.options import MASK_POLICIES, Preparation, Reading
 from splateval.metrics.metric import Metric
 from splateval.metrics.protocol import DEFAULT, full_signature, load_protocol, variant_name
+from splateval.words import suggestion
 
 PathLike = str | os.PathLike[str]
 
@@ -78,6 +79,9 @@ def make_settings(
     **steps: Any,
 ) -> Settings:
     """The keywords are the command line's options; `steps` are the fields of `Preparation`."""
+    for name in sorted(steps.keys() - Preparation.__struct_fields__):
+        known = (*(make_settings.__kwdefaults__ or ()), *Preparation.__struct_fields__)
+        raise InputError(f"there is no option {name!r}.{suggestion(name, known)}")
     chosen = load_protocol(os.fspath(protocol))
     keys = [key for name in _names(metrics) for key in ([name] if ":" in name else name.replace(",", " ").split())]
     selected, optional = chosen.select(keys)

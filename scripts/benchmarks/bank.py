@@ -1,6 +1,5 @@
 """Each metric from Python, beside its fastest peer on the same form of input."""
 
-import hashlib
 import warnings
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import lpips
 import numpy as np
 import torch
-import torchvision
+import torch_fidelity
 
 import splateval
 from benchmarks.baselines import build_lpips, to_tensor
@@ -16,6 +15,7 @@ from benchmarks.inputs import Bench
 from benchmarks.peers import PEERS, Peer
 from benchmarks.timing import duration, interleaved, seconds, show
 from splateval.metrics.networks import sources
+from support.networks import save_seeded
 
 SIZES = ((256, 256), (1600, 1036), (3840, 2160))
 _LARGEST_FOR_VGG = 2_000_000  # pixels; the lpips package needs over 25 GB at 4K
@@ -24,10 +24,7 @@ _LARGEST_FOR_VGG = 2_000_000  # pixels; the lpips package needs over 25 GB at 4K
 def use_random_weights(folder: Path) -> Path:
     """Time does not depend on the values, and torchvision's downloads may be out of reach."""
     sources.fetch_weights("vgg", folder)
-    for net, build in (("alex", torchvision.models.alexnet), ("squeeze", torchvision.models.squeezenet1_1)):
-        torch.save(torch.nn.ModuleDict({"features": build().features}).state_dict(), draft := folder / "draft")
-        name = f"{net}-{hashlib.sha256(draft.read_bytes()).hexdigest()[:8]}.pth"
-        sources.FILES[net] = sources.PublishedFile(net, draft.rename(folder / name).as_uri())
+    sources.FILES |= {net: save_seeded(net, folder) for net in sources.FILES}
     return folder
 
 
@@ -41,6 +38,18 @@ def _networks() -> dict[str, dict[str, Peer]]:
 
 def _backward(loss, x: torch.Tensor, y: torch.Tensor) -> None:
     loss(x.detach().requires_grad_(), y).sum().backward()
+
+
+def _race_fid(bench: Bench, size: tuple[int, int], weights: Path) -> str:
+    pairs = np.array([bench.pair(*size, number) for number in range(8)])
+    x, y = torch.from_numpy(pairs).permute(1, 0, 4, 2, 3).contiguous()
+    theirs = partial(
+        torch_fidelity.calculate_metrics, input1=torch.utils.data.Subset(x, range(8)),
+        input2=torch.utils.data.Subset(y, range(8)), fid=True, cuda=False, verbose=False, save_cpu_ram=True,
+        feature_extractor_weights_path=str(sources.FILES["inception"].fetch(weights)),
+    )  # fmt: skip
+    times = interleaved({"ours": partial(splateval.fid, x, y, weights=weights), "theirs": theirs}, bench.repeats)
+    return f"{duration(times['ours'])}, {times['theirs'] / times['ours']:.1f}x torch-fidelity"
 
 
 def run(bench: Bench) -> None:
@@ -73,3 +82,5 @@ def run(bench: Bench) -> None:
             times = interleaved(rivals, bench.repeats, at_least=0.1)
             cells.append(f"{duration(times['ours'])}, {times[fastest] / times['ours']:.1f}x {fastest}")
         show(case, *cells)
+    if bench.wants(case := "FID of 8 views"):
+        show(case, *(_race_fid(bench, size, weights) for size in SIZES))

@@ -23,6 +23,6 @@ def run(bench: Bench) -> None:
             show(
                 case, usage(*command, SPLATEVAL_CACHE=str(bench.folder / case / "cache")), f"cached: {usage(*command)}"
             )
-    for command in ("score", "table", "report", "figure"):
-        if bench.wants(case := f"{command} --help"):
-            show(case, duration(interleaved({"ours": process(*SPLATEVAL, command, "--help")}, 5)["ours"]))
+    for case in (*(f"{command} --help" for command in ("score", "table", "report", "figure")), "metrics", "weights"):
+        if bench.wants(case):
+            show(case, duration(interleaved({"ours": process(*SPLATEVAL, *case.split())}, 5)["ours"]))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import cv2
+import flip_evaluator
 import numpy as np
 import piq
 import pytorch_msssim
@@ -99,6 +100,7 @@ PEERS: dict[str, dict[str, Peer]] = {
     "FSIM": {"piq": ("tensors", lambda x, y: piq.fsim(x, y, chromatic=False))},
     "FSIMc": {"piq": ("tensors", piq.fsim)},
     "ISSM": {"OpenCV": ("bytes", _issm)},
+    "FLIP": {"flip-evaluator": ("floats", lambda x, y: flip_evaluator.evaluate(y, x, "LDR", applyMagma=False))},
     "PSNR-affine": {"torch": ("tensors", _affine_psnr)},
     "PSNR-cc": {"NumPy": ("floats", _quadratic_psnr)},
 }

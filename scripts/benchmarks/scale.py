@@ -57,3 +57,9 @@ def run(bench: Bench) -> None:
             show(
                 case, *(f"{name} {used}, {used.seconds / views * 1000:.2f} ms a view" for name, used in usages.items())
             )
+    for count in (500, 5_000):
+        if bench.wants(case := f"{count} scenes of 2 views, PSNR and SSIM"):
+            for scene in range(count):
+                bench.make_scene(f"{case}/{scene}", 32, 32, 2)
+            used = usage(*score(bench.folder / case, "--metrics", "PSNR", "SSIM"))
+            show(case, f"{used}, {used.seconds / count * 1000:.2f} ms a scene")

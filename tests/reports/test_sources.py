@@ -188,3 +188,18 @@ def test_a_method_may_be_named_like_another_dataset(table, tmp_path):
         for scene in ("garden", "playroom"):
             plain_results(tmp_path / "output" / method / scene, psnr)
     assert table(tmp_path / "output").methods == ["db", "mcmc"]
+
+
+def test_a_name_may_be_a_methods_and_a_datasets(table, tmp_path):
+    for method in ("base", "db"):
+        for scene in ("tandt/truck", "db/playroom"):
+            plain_results(tmp_path / "output" / method / scene, 25)
+    assert table(tmp_path / "output").methods == ["base", "db"]
+
+
+def test_one_scene_at_two_sizes_is_not_averaged_as_two_scenes(table, score, tmp_path):
+    for method, size in (("base", (40, 60)), ("mine", (20, 30))):
+        score(make_scene(tmp_path / "output" / method / "yard", size=size))
+    found = table(tmp_path / "output")
+    assert (found.status, found.methods) == (2, ["base", "mine"]) and "different ground truth" in found.err
+    assert table(tmp_path / "output", "--pattern", "{scene}/{method}").methods == ["yard"]

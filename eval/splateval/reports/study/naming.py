@@ -115,15 +115,15 @@ def _drop_dataset_folders(drafts: list[_Draft]) -> None:
     """Beside mcmc/garden, db/garden is a method's: garden is not a scene of Deep Blending."""
     paths = defaultdict(list)
     for draft in (draft for draft in drafts if known_scene(draft.scene or "")):
-        paths[draft.scene].append(set(draft.parts))
+        paths[draft.scene].append(set(enumerate(draft.parts)))
     methods = {
-        part
+        (level, part)
         for scene, found in paths.items()
-        for part in set.union(*found) - set.intersection(*found)
+        for level, part in set.union(*found) - set.intersection(*found)
         if not any(scene in benchmark.scenes for benchmark in benchmarks_called(part))
     }
     for draft in drafts:
-        draft.parts = [part for part in draft.parts if part in methods or not benchmarks_called(part)]
+        draft.parts = [p for level, p in enumerate(draft.parts) if (level, p) in methods or not benchmarks_called(p)]
 
 
 def _take_known_scene(draft: _Draft) -> None:
@@ -177,13 +177,17 @@ def _take_unknown_scenes(drafts: list[_Draft], notes: list[str]) -> None:
         if len({d.parts[-level] for d in known}) == truths == len({(d.parts[-level], _truth(d)) for d in known})
     ]
     level = telling[0] if telling else 1
+    if level > 1 and len({tuple(draft.parts) for draft in known}) == truths:
+        # No two folders share their ground truth, so base/yard and mine/yard may be one scene at two sizes.
+        telling = []
+        level = 1 if len({len(draft.entry.views) for draft in known}) == 1 else level
     for draft in drafts:
         draft.scene = draft.parts.pop(-level) if draft.parts else draft.entry.place.name
     names = natural_order({draft.scene or "" for draft in drafts})
     if not telling and len({draft.entry.place for draft in drafts}) > 1:
         notes.append(
-            f"assumed that {listing(names)} {'is a scene' if len(names) == 1 else 'are scenes'}, and that the folders"
-            " above name the methods. If not, give a --pattern such as '{scene}/{method}' or '{scene}_{method}'."
+            f"assumed that {listing(names)} {'is a scene' if len(names) == 1 else 'are scenes'}, and that the other"
+            " folders name the methods. If not, give a --pattern such as '{scene}/{method}' or '{method}/{scene}'."
         )
 
 

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from splateval.reports.tables.ranking import student_95
 from splateval.results.numbers import decimal_mean, printed
 from support.scenes import degraded, load, make_scene, modules_loaded_by, save
 from support.stored import MIP, plain_results, write
@@ -156,3 +157,8 @@ def test_old_numbers_of_a_changed_or_failed_method_are_not_used(table, score, tw
 def test_no_torch_or_numpy(score, two):
     score(*two)
     assert not {"torch", "numba", "numpy", "matplotlib"} & modules_loaded_by("table", *two)
+
+
+def test_critical_values_equal_scipys():
+    freedoms = range(1, 60)
+    assert list(map(student_95, freedoms)) == pytest.approx(stats.t.ppf(0.975, freedoms), abs=2e-3)

@@ -10,8 +10,6 @@ from splateval.reports.tables.model import Cell, Column
 from splateval.results.numbers import printed
 from splateval.words import listing
 
-# Student's t at 95% for 1 to 9 degrees of freedom; the last stands for all further ones.
-_T_95 = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
 ANYWAY = "To compare them all the same, give --rank-anyway."
 
 
@@ -78,4 +76,11 @@ def within_noise(a: Cell, b: Cell) -> bool:
         return False
     spreads = [(cell.deviation or repeated[0].deviation or 0) ** 2 / cell.runs[0] for cell in (a, b)]
     freedom = sum(cell.runs[0] - 1 for cell in repeated)
-    return abs(a.value - b.value) <= _T_95[min(freedom, len(_T_95)) - 1] * math.sqrt(sum(spreads))
+    return abs(a.value - b.value) <= student_95(freedom) * math.sqrt(sum(spreads))
+
+
+def student_95(freedom: int) -> float:
+    """The two-sided critical value of t. From 6 on, by the Cornish-Fisher expansion."""
+    if freedom < 6:
+        return (12.706, 4.303, 3.182, 2.776, 2.571)[freedom - 1]
+    return 1.96 + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from splateval.kernels.cpu.edges import canny, joint_histogram
 from splateval.kernels.window import Window
+from splateval.metrics.pairs import Pairs
+from splateval.metrics.table import METRICS
 from support import formulas
 from support.scenes import pair
 
@@ -74,3 +76,14 @@ def test_joint_histogram_equals_numpy(kind):
     np.testing.assert_array_equal(
         joint_histogram(x, y, 10), np.histogram2d(x.ravel().astype(float), y.ravel().astype(float))[0]
     )
+
+
+def test_float64_keeps_its_smallest_errors(backend):
+    x, y = (backend.upload(np.full((20, 30, 3), level)) for level in (0.5, 0.5 + 2.0**-30))
+    np.testing.assert_allclose(backend.channel_errors([x], [y]), [[2.0**-60] * 3], rtol=1e-9)
+
+
+def test_noise_in_the_last_bit_has_nothing_in_common_with_a_flat_image(backend):
+    noise = np.random.default_rng(0).integers(0, 2, (40, 50, 3)) * 2.0**-24
+    x, y = (backend.upload(np.float32(image)) for image in (1 - noise, np.ones_like(noise)))
+    np.testing.assert_allclose(METRICS["UIQ"].compute(Pairs([x], [y], 1, backend)), 0, atol=1e-6)

@@ -6,10 +6,14 @@ import numpy as np
 
 
 class Window(NamedTuple):
-    """A separable window. `border` is "zero", "reflect" or "valid" (complete windows only)."""
+    """A separable, symmetric window. `border` is "zero", "reflect" or "valid" (complete windows only).
+
+    `delicate` asks for float64 on float images, where no constant hides the rounding of x + y.
+    """
 
     taps: tuple[float, ...]
     border: str
+    delicate: bool = False
 
     @property
     def padding(self) -> int:

@@ -23,10 +23,10 @@ def ssim_settings(
 ) -> tuple[Window, float, float]:  # fmt: skip
     """The window, C1 and C2. Scaling all variances up is the same as scaling C2 down."""
     offsets = [(position - (size - 1) / 2) / sigma if window == "gaussian" else 0 for position in range(size)]
-    taps = [math.exp(-offset * offset / 2) for offset in offsets]
+    taps = [math.exp((offsets[size // 2] ** 2 - offset**2) / 2) for offset in offsets]
     correction = 1 - 1 / size**2 if sample_covariance else 1
     return (
-        Window(tuple(tap / sum(taps) for tap in taps), border),
+        Window(tuple(tap / sum(taps) for tap in taps), border, delicate=k2 < 1e-3),
         (k1 * data_range) ** 2,
         (k2 * data_range) ** 2 * correction,
     )

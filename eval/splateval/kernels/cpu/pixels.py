@@ -46,14 +46,15 @@ def channel_sums(team: Team, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Of (x - y)²."""
     channels = x.shape[2]
     sums = np.zeros((-(-x.size // (channels * _PIXELS**2)), channels))
-    team.run(_channel_sums, x.ravel(), y.ravel(), sums, scratch=_PIXELS * channels, tasks=len(sums) // 4)
+    dtype = np.promote_types(x.dtype, np.float32)
+    team.run(_channel_sums, x.ravel(), y.ravel(), sums, scratch=_PIXELS * channels, dtype=dtype, tasks=len(sums) // 4)
     return sums.sum(0)
 
 
 @kernel
 def _channel_sums(counter: Any, running: Any, x: Any, y: Any, sums: Any) -> None:
     """Each float32 lane adds 256 squares, which is exact for 8-bit images."""
-    channels = sums.shape[1]
+    channels, real = sums.shape[1], running.dtype.type
     run = _PIXELS * channels
     while True:
         task = claim(counter)
@@ -64,7 +65,7 @@ def _channel_sums(counter: Any, running: Any, x: Any, y: Any, sums: Any) -> None
         for start in range(task * _PIXELS * run, min((task + 1) * _PIXELS * run, len(x)), run):
             left, right = x[start : start + run], y[start : start + run]
             for index in range(len(left)):
-                error = np.float32(left[index]) - np.float32(right[index])
+                error = real(left[index]) - real(right[index])
                 running[index] += error * error
         for pixel in range(_PIXELS):
             for channel in range(channels):

@@ -29,7 +29,7 @@ def window_sums(
     height, width, channels = x.shape
     block = max(_VALUES // channels, 32)
     size = len(window.taps)
-    taps = np.array(window.taps, np.promote_types(x.dtype, np.float32))
+    taps = np.array(window.taps, np.float32 if x.dtype == np.uint8 else np.float64 if window.delicate else x.dtype)
     pitch = ((block + size) * channels // PANEL + 2) * PANEL
     # Where the taps lie in the kernel's lines. Rows take their places in turn, so those are listed twice.
     downwards, sideways = np.arange(2 * size) % size * 2 * pitch, 2 * size * pitch + np.arange(size) * channels

@@ -1,1 +1,1 @@
-"""The primitives in plain torch: any device, differentiable, and never in need of float64."""
+"""The primitives in plain torch: any device, differentiable, and accurate in float32."""

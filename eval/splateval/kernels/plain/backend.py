@@ -172,6 +172,8 @@ class PlainBackend:
             # Whole margins are read and then cut, so that a mirror always has enough rows.
             first, last = max(start - reach, 0), min(stop + reach, height)
             a, b = (read(first, last) for read in readers)
+            if window.delicate and x[0].is_floating_point() and self.device.type != "mps":  # which has no float64
+                a, b = a.double(), b.double()
             rows = padded(torch.cat([a + b, a - b]).contiguous(), window)
             means, variances = local_moments(rows[:, :, start - first : stop - first + reach], window.taps)
             of_variances = closeness(*_halves(variances), c2)

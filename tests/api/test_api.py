@@ -149,3 +149,13 @@ def test_a_users_own_metric(scene, monkeypatch):
 def test_a_misspelt_option_is_named(scene):
     with pytest.raises(ValueError, match=r"no option 'metric'\. Did you mean metrics"):
         splateval.evaluate(scene, metric="PSNR")
+
+
+def test_twelve_bits_in_sixteen_are_noticed():
+    x, y = (image.astype(">u2") * 30 for image in (RENDER, TRUTH))  # a sensor overshoots 4095
+    with pytest.warns(UserWarning, match="data_range to 4095"):
+        splateval.psnr(x, y)
+
+
+def test_a_reversed_array_reaches_torch():
+    assert splateval.fsim(RENDER[..., ::-1], TRUTH[..., ::-1]) == splateval.fsim(*(i[..., [2, 1, 0]] for i in pair()))

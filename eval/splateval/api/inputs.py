@@ -11,7 +11,7 @@ import numpy as np
 
 from splateval.errors import InputError
 from splateval.images.options import check_data_range
-from splateval.images.picture import check_values, range_of_type
+from splateval.images.picture import check_values, range_doubts, range_of_type
 from splateval.kernels.backend import Backend
 from splateval.kernels.choice import cpu_backend, should_compile
 from splateval.machine import usable_cores
@@ -52,7 +52,7 @@ class _Form(NamedTuple):
 
     channels_first: bool
     ranges: tuple[float, float]
-    kinds: tuple[str, str]
+    kinds: list[str]
     kind: str  # in which both are scored
 
 
@@ -105,17 +105,17 @@ def _range_of(name: str, kind: str, data_range: float | None) -> float:
 def _form(shape: Any, x_type: Any, y_type: Any, tensors: bool, channels: str | None, data_range: float | None) -> _Form:
     first = _channels_come_first(shape, tensors, channels)
     check_data_range(data_range)
-    kinds = str(x_type).removeprefix("torch."), str(y_type).removeprefix("torch.")
+    kinds = [str(dtype).removeprefix("torch.") if tensors else dtype.name for dtype in (x_type, y_type)]
     ranges = _range_of(_NAMES[0], kinds[0], data_range), _range_of(_NAMES[1], kinds[1], data_range)
-    is_bytes = kinds == ("uint8", "uint8") and ranges[1] == 255
+    is_bytes = kinds == ["uint8", "uint8"] and ranges[1] == 255
     return _Form(first, ranges, kinds, "uint8" if is_bytes else "float64" if "float64" in kinds else "float32")
 
 
-def _extremes(values: Any) -> tuple[float, float]:
+def _bounds(values: Any, data_range: float) -> tuple[float, float]:
     """In the usual case one pass will do: as unsigned integers, negative floats and NaN are the largest of all."""
     if isinstance(values, np.ndarray) and values.dtype == np.float32:
         top = values.view(np.uint32).max().view(np.float32)
-        if top > 0:
+        if 0 < top <= data_range:
             return 0.0, float(top)
     return float(values.min()), float(values.max())
 
@@ -128,15 +128,17 @@ def _as_floats(image: Any, side: int, form: _Form) -> Any:
     else:
         values = image.detach().numpy() if image.is_cpu and kind != "bfloat16" else image.detach()
         floats = image.double() if form.kind == "float64" else image.float()
-    low, high = _extremes(values)
+    low, high = _bounds(values, data_range)
     check_values(name, low, high, data_range, "data_range")
-    if "float" in kind and 0 < high <= 1 and data_range >= 255:
-        warnings.warn(f"{name} has no value above 1, but data_range is {data_range:g}.", stacklevel=5)
+    for doubt in range_doubts(high, data_range, "data_range") if kind != "uint8" else ():
+        warnings.warn(f"in {name}, {doubt}.", stacklevel=5)
     return floats if data_range == form.ranges[1] else floats * form.ranges[1] / data_range
 
 
 def _images(given: Any, channels_first: bool) -> list[Any]:
     """Views of shape (height, width, channels)."""
+    if isinstance(given, np.ndarray) and min(given.strides) < 0:  # torch takes no reversed axis
+        given = given.copy()
     if given.ndim == 2:
         return [given[..., None]]
     if channels_first:

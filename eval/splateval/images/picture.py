@@ -44,6 +44,15 @@ def check_values(name: str, low: float, high: float, data_range: float, option: 
         )
 
 
+def range_doubts(high: float, data_range: float, option: str) -> list[str]:
+    """Too large a range gives too good a score, and looks like a dark image."""
+    if data_range == 65535 and 0 < high <= _PLAUSIBLE[1] * 4095:
+        return [f"the values fill little of the range 65535; for 12-bit data set {option} to 4095"]
+    if 0 < high <= data_range / 16 and data_range > 1:
+        return [f"no value exceeds a sixteenth of the range {data_range:g}; check {option}"]
+    return []
+
+
 def read_samples(path: Path, expected_hash: str | None = None) -> Samples:
     with blaming(path):
         data = path.read_bytes()
@@ -92,9 +101,7 @@ def _check_wide(path: Path, pixels: np.ndarray, data_range: float) -> list[str]:
     check_values(str(path), low, high, data_range, "--data-range")
     if low < 0 or high > data_range:
         return [f"some values lie outside 0 to {data_range:g}; they are scored as they are"]
-    if 0 < high <= data_range / 16 and data_range > 1:
-        return [f"no value exceeds a sixteenth of the range {data_range:g}; for 12-bit data give --data-range 4095"]
-    return []
+    return range_doubts(high, data_range, "--data-range")
 
 
 def _background(path: Path, reading: Reading) -> tuple[float, ...]:

@@ -49,7 +49,7 @@ def publish(name: str, record: MethodRecord, results: Document, per_view: Docume
     fates = {
         "came from other images or settings, and moved to `outdated` in the evaluation file;"
         " name them in --metrics to score them again": retired,
-        "were written by another program before the images changed, and were left as they are": foreign,
+        "came from another program before the images changed, and stayed in place": foreign,
     }
     return [f"the stored {listing(keys)} {fate}" for fate, keys in fates.items() if keys]
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     )
     from splateval.results.returned import MethodResult, RunResult, SceneResult
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 __all__ = [
     "EvaluationError",

@@ -11,7 +11,7 @@ import numpy as np
 
 from splateval.errors import InputError
 from splateval.images.options import check_data_range
-from splateval.images.picture import check_values, range_doubts, range_of_type
+from splateval.images.picture import PLAUSIBLE, check_values, range_doubts, range_of_type
 from splateval.kernels.backend import Backend
 from splateval.kernels.choice import cpu_backend, should_compile
 from splateval.machine import usable_cores
@@ -115,7 +115,7 @@ def _bounds(values: Any, data_range: float) -> tuple[float, float]:
     """In the usual case one pass will do: as unsigned integers, negative floats and NaN are the largest of all."""
     if isinstance(values, np.ndarray) and values.dtype == np.float32:
         top = values.view(np.uint32).max().view(np.float32)
-        if 0 < top <= data_range:
+        if 0 < top <= PLAUSIBLE[1] * data_range:
             return 0.0, float(top)
     return float(values.min()), float(values.max())
 

@@ -12,7 +12,7 @@ from splateval.images.formats import Samples, blaming, decode
 from splateval.images.options import Reading, parse_colour
 
 # Renders overshoot a little, and sensors exceed their nominal range. Beyond this, the range is wrong.
-_PLAUSIBLE = (-0.5, 2.5)
+PLAUSIBLE = (-0.5, 2.5)
 
 
 class Picture(NamedTuple):
@@ -37,7 +37,7 @@ def range_of_type(type_name: str) -> float | None:
 def check_values(name: str, low: float, high: float, data_range: float, option: str) -> None:
     if not math.isfinite(low) or not math.isfinite(high):
         raise ImageError(f"{name} holds NaN or infinite values. Fix what produced it.")
-    if low < _PLAUSIBLE[0] * data_range or high > _PLAUSIBLE[1] * data_range:
+    if low < PLAUSIBLE[0] * data_range or high > PLAUSIBLE[1] * data_range:
         raise ImageError(
             f"{name} holds values from {low:g} to {high:g}, far outside the range 0 to {data_range:g}."
             f" Give the true range with {option}, or rescale the values."
@@ -46,7 +46,7 @@ def check_values(name: str, low: float, high: float, data_range: float, option: 
 
 def range_doubts(high: float, data_range: float, option: str) -> list[str]:
     """Too large a range gives too good a score, and looks like a dark image."""
-    if data_range == 65535 and 0 < high <= _PLAUSIBLE[1] * 4095:
+    if data_range == 65535 and 0 < high <= PLAUSIBLE[1] * 4095:
         return [f"the values fill little of the range 65535; for 12-bit data set {option} to 4095"]
     if 0 < high <= data_range / 16 and data_range > 1:
         return [f"no value exceeds a sixteenth of the range {data_range:g}; check {option}"]

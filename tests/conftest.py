@@ -23,11 +23,11 @@ def data():
 
 @pytest.fixture(scope="session", params=["compiled", "plain"])
 def backend(request):
-    from splateval.kernels.cpu.backend import CompiledBackend
-    from splateval.kernels.plain.backend import PlainBackend
+    from splateval.backends.numba.backend import NumbaBackend
+    from splateval.backends.torch.backend import TorchBackend
 
     # Bands as low as they go, so that every test crosses their borders.
-    return CompiledBackend(3) if request.param == "compiled" else PlainBackend("cpu", band_bytes=1)
+    return NumbaBackend(3) if request.param == "compiled" else TorchBackend("cpu", band_bytes=1)
 
 
 @pytest.fixture(scope="session")
@@ -84,3 +84,24 @@ def marbles(tmp_path):
     return shutil.copytree(
         scenes.ROOT / "examples/marbles", tmp_path / "marbles", ignore=shutil.ignore_patterns("*.json")
     )
+
+
+class Tabled:
+    """What `splateval table --format json` gave."""
+
+    def __init__(self, ran):
+        self.status, self.err = ran.status, ran.err
+        self.tables = scenes.read_strict(ran.out)["tables"] if ran.out else []
+        self.methods = [row["method"] for table in self.tables[:1] for row in table["rows"]]
+
+    def cell(self, method, dataset, metric="PSNR"):
+        rows = [row for table in self.tables for row in table["rows"] if row["method"] == method]
+        return next(c for row in rows for c in row["cells"] if (c["dataset"], c["metric"]) == (dataset, metric))
+
+    def column(self, dataset, field, metric="PSNR"):
+        return [self.cell(method, dataset, metric)[field] for method in self.methods]
+
+
+@pytest.fixture
+def table(cli):
+    return lambda *arguments: Tabled(cli("table", *arguments, "--format", "json"))

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
         ssim_pyramid,
         uiq,
     )
-    from splateval.results.returned import MethodResult, RunResult, SceneResult
+    from splateval.scores.model import MethodResult, RunResult, SceneResult
 
 __version__ = "0.1.1"
 
@@ -66,7 +66,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line starts quickly."""
-    for module in ("results.returned", "api.scores", "api.jobs") if name in __all__ else ():
+    for module in ("scores.model", "api.scores", "api.jobs") if name in __all__ else ():
         if found := getattr(import_module(f"splateval.{module}"), name, None):
             globals()[name] = found
             return found

@@ -15,6 +15,11 @@ def natural_order(texts: Iterable[str]) -> list[str]:
     return sorted(texts, key=natural_key)
 
 
+def stem(name: str) -> str:
+    """A file's name without its suffix."""
+    return name.rpartition(".")[0] or name
+
+
 def plain(name: str) -> str:
     """Without case, spaces or punctuation, for matching names as people type them."""
     return re.sub(r"[\W_]+", "", name).lower()

@@ -7,14 +7,14 @@ import torch
 
 from benchmarks.inputs import Bench, save, score
 from benchmarks.timing import BASELINE, describe_machine, process, seconds, show, show_times
-from splateval.kernels.backend import Backend
-from splateval.kernels.plain.backend import PlainBackend
+from splateval.backends.backend import Backend
+from splateval.backends.torch.backend import TorchBackend
 from splateval.metrics.networks.sources import fetch_weights
 from splateval.metrics.table import METRICS
-from splateval.run import local
-from splateval.run.devices import resolve_devices
-from splateval.run.evaluate import Listener, evaluate_paths
-from splateval.run.settings import make_settings, weights_folder
+from splateval.pipeline import local
+from splateval.pipeline.devices import resolve_devices
+from splateval.pipeline.evaluate import Listener, evaluate_paths
+from splateval.pipeline.settings import make_settings, weights_folder
 
 _SMALL_CARD = 1.5e9  # bytes for tensors; the CUDA context takes the rest of 2 GB
 _VIEWS_FOR_A = 10  # it builds the network again for each
@@ -46,7 +46,7 @@ def _agree(case: str, ours: dict[str, np.ndarray], exact: dict[str, np.ndarray])
 def check_device(bench: Bench, name: str, views: int, width: int, height: int) -> int:
     """Returns an exit status."""
     weights, device = fetch_weights("vgg", weights_folder(None)), resolve_devices((name,))[0]
-    print(describe_machine(), PlainBackend(device).name, sep=", ")
+    print(describe_machine(), TorchBackend(device).name, sep=", ")
     small = bench.make_scene("small", 203, 177, 3, methods=2)
     for side, level in (("renders", 254), ("gt", 255)):  # where float32 SSIM usually goes wrong
         pixels = bench.pair(203, 177)[side == "gt"]
@@ -54,15 +54,15 @@ def check_device(bench: Bench, name: str, views: int, width: int, height: int) -
         for method in small.glob("test/*"):
             save(method / side / "bright.png", pixels)
     large, headline = bench.make_scene("large", width, height, 2, methods=2), ["SSIM", "PSNR", "LPIPS"]
-    exact = _values(large, headline, PlainBackend("cpu"))
-    right = _agree("All metrics", *(_values(small, _KEYS, PlainBackend(where)) for where in (device, "cpu")))
-    right &= _agree(f"{width}x{height}", _values(large, headline, PlainBackend(device)), exact)
-    half = _values(large, ["LPIPS"], PlainBackend(device, half=True))["LPIPS"]
+    exact = _values(large, headline, TorchBackend("cpu"))
+    right = _agree("All metrics", *(_values(small, _KEYS, TorchBackend(where)) for where in (device, "cpu")))
+    right &= _agree(f"{width}x{height}", _values(large, headline, TorchBackend(device)), exact)
+    half = _values(large, ["LPIPS"], TorchBackend(device, half=True))["LPIPS"]
     show("--precision fast", f"LPIPS moves by {np.abs(half - exact['LPIPS']).max():.1e}")
     if device.startswith("cuda"):
         torch.cuda.empty_cache()
         torch.cuda.set_per_process_memory_fraction(_SMALL_CARD / torch.cuda.mem_get_info(device)[1], device)
-        right &= _agree("Within 2 GB", _values(large, headline, PlainBackend(device)), exact)
+        right &= _agree("Within 2 GB", _values(large, headline, TorchBackend(device)), exact)
         torch.cuda.empty_cache()
     _time(bench, weights, device, views, width, height)
     return 0 if right else 1

@@ -8,7 +8,7 @@ import splateval
 from benchmarks.baselines import build_lpips, export_onnx, onnx_lpips, to_tensor
 from benchmarks.inputs import Bench
 from benchmarks.timing import interleaved, seconds, show, show_times
-from splateval.kernels.cpu.winograd import POINTS, TILE, WinogradConvolution
+from splateval.backends.numba.winograd import POINTS, TILE, WinogradConvolution
 from splateval.metrics.networks.backbones import load_network
 from splateval.metrics.networks.sources import fetch_weights
 

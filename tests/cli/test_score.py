@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from splateval import __version__
-from splateval.run import devices, scoring
+from splateval.pipeline import devices, scoring
 from support import formulas
 from support.networks import reference_lpips
 from support.scenes import PROGRAM, ROOT, load, modules_loaded_by, read, writable_copy

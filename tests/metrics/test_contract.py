@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from splateval.backends.torch.backend import TorchBackend
 from splateval.errors import InputError, NotApplicableError
-from splateval.kernels.plain.backend import PlainBackend
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS, find_metric
 from support.networks import compute
@@ -78,7 +78,7 @@ def test_a_batch_equals_its_pairs_alone(run, size):
 
 def test_memory_order_type_and_backend_do_not_matter(metric, backend, seeded_weights, size):
     images = pair(*size)
-    expected = compute(metric, PlainBackend("cpu"), images, weights=seeded_weights)
+    expected = compute(metric, TorchBackend("cpu"), images, weights=seeded_weights)
     wide = [backend.upload(np.float32(image.transpose(1, 0, 2).repeat(2, 0) / 255)) for image in images]
     render, truth = (image[::2].swapaxes(0, 1) for image in wide)
     if metric.key == "ISSM":  # its bins' edges fall on whole levels

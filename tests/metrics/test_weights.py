@@ -65,7 +65,7 @@ def test_a_prepared_folder_serves_an_offline_machine(cli, scene, tmp_path, reque
     assert cli("weights", "--dir", tmp_path / "carried").status == 0
     request.getfixturevalue("offline")
     monkeypatch.setenv("SPLATEVAL_WEIGHTS", str(tmp_path / "carried"))
-    monkeypatch.setattr("splateval.run.devices.should_compile", lambda *_: False)
+    monkeypatch.setattr("splateval.pipeline.devices.should_compile", lambda *_: False)
     assert cli("score", "-m", scene).status == 0
     assert "LPIPS" in read(scene / "results.json")["ours_7000"]
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from splateval.backends.backend import Backend
+from splateval.backends.choice import cpu_backend, should_compile
 from splateval.errors import InputError
 from splateval.images.options import check_data_range
 from splateval.images.picture import PLAUSIBLE, check_values, range_doubts, range_of_type
-from splateval.kernels.backend import Backend
-from splateval.kernels.choice import cpu_backend, should_compile
 from splateval.machine import usable_cores
 from splateval.metrics.pairs import Pairs
 
@@ -37,10 +37,10 @@ class _Backends(threading.local):
         return self._made.get(key) or self.for_torch("cpu")
 
     def for_torch(self, device: Any) -> Backend:
-        from splateval.kernels.plain.backend import PlainBackend
+        from splateval.backends.torch.backend import TorchBackend
 
         if str(device) not in self._made:
-            self._made[str(device)] = PlainBackend(device)
+            self._made[str(device)] = TorchBackend(device)
         return self._made[str(device)]
 
 

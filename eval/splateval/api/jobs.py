@@ -9,9 +9,9 @@ from splateval.errors import InputError
 from splateval.metrics.metric import Metric
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import BUILT_IN_KEYS, METRICS
-from splateval.results.returned import RunResult
-from splateval.run.evaluate import Listener, evaluate_paths
-from splateval.run.settings import PathLike, make_settings
+from splateval.pipeline.evaluate import Listener, evaluate_paths
+from splateval.pipeline.settings import PathLike, make_settings
+from splateval.scores.model import RunResult
 
 
 class EvaluationError(InputError):
@@ -68,5 +68,6 @@ def register_metric(
         return pairs.backend.from_torch(values.float())
 
     METRICS[key] = Metric(
-        key, compute, "Registered by the user", higher_is_better, tolerance, unit, decimals, revision=revision
-    )
+        key, f"user.{key}", compute, "Registered by the user", higher_is_better=higher_is_better, tolerance=tolerance,
+        unit=unit, decimals=decimals, revision=revision,
+    )  # fmt: skip

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from splateval.api.inputs import check_inputs
 from splateval.errors import NotApplicableError
 from splateval.metrics.table import find_metric
-from splateval.run.settings import PathLike, weights_folder
+from splateval.pipeline.settings import PathLike, weights_folder
 
 Image = Any  # a torch tensor or a NumPy array
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from splateval.cli.console import SUCCESS, deliver, say
 from splateval.cli.options import add_scene_options, add_scoring_options, settings_from
 from splateval.errors import InputError
-from splateval.reports.gate.recording import name_scenes, summarise_runs
-from splateval.results.baseline import FORMAT_VERSION, Baseline, check_replaceable
-from splateval.results.returned import RunResult, SceneResult
-from splateval.run.settings import Settings
+from splateval.gate.recording import name_scenes, summarise_runs
+from splateval.pipeline.settings import Settings
 from splateval.scenes.walker import expand
+from splateval.scores.model import RunResult, SceneResult
+from splateval.store.baseline import FORMAT_VERSION, Baseline, check_replaceable
 from splateval.words import columns, counted, listing
 
 
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def score_runs(options: argparse.Namespace, settings: Settings) -> tuple[RunResult, dict[str, list[SceneResult]]]:
     """Scores what is missing or out of date, and groups the runs by scene."""
     from splateval.cli.progress import Progress
-    from splateval.run.evaluate import evaluate_paths
+    from splateval.pipeline.evaluate import evaluate_paths
 
     with closing(Progress(options.quiet)) as progress:
         result = evaluate_paths(options.model_paths, settings, progress)

@@ -8,13 +8,13 @@ from splateval.cli.console import BAD_INPUT, REGRESSION, SUCCESS, complain_all, 
 from splateval.cli.options import settings_from
 from splateval.config import read_config
 from splateval.errors import InputError, SplatevalError
+from splateval.gate.tolerances import GateConfig
+from splateval.gate.verdict import Verdict, judge
 from splateval.metrics.protocol import BUILT_IN
-from splateval.reports.gate import formats
-from splateval.reports.gate.tolerances import GateConfig
-from splateval.reports.gate.verdict import Verdict, judge
-from splateval.results.baseline import read_baseline
+from splateval.present import verdicts
+from splateval.store.baseline import read_baseline
 
-_FILES = {"junit": formats.as_junit, "json": formats.as_json, "markdown": formats.as_markdown}
+_FILES = {"junit": verdicts.as_junit, "json": verdicts.as_json, "markdown": verdicts.as_markdown}
 _STATUS = {"pass": SUCCESS, "regression": REGRESSION, "error": BAD_INPUT}
 
 
@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     except SplatevalError as error:  # an earlier verdict must not stay in the files
         verdict = Verdict(errors=[str(error)])
     if options.report:
-        from splateval.reports.page.regressions import write_regressions
+        from splateval.present.html.regressions import write_regressions
 
         try:
             write_regressions(options.report, verdict)
@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
             verdict.errors.append(str(error))
     complain_all(note=verdict.notes, error=verdict.errors)
     if "-" not in map(str, targets):
-        deliver(formats.as_text(verdict), None)
+        deliver(verdicts.as_text(verdict), None)
     for path, write in targets.items():
         deliver(write(verdict), path)
     return _STATUS[verdict.outcome]

@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from splateval.cli.progress import Progress
-    from splateval.reports.comparison import format_comparison
-    from splateval.run.compare import as_scene, compare
+    from splateval.pipeline.compare import as_scene, compare
+    from splateval.present.comparison import format_comparison
 
     settings = settings_from(options)
     scene = as_scene(options.render, options.truth)
@@ -29,10 +29,10 @@ def run(options: argparse.Namespace) -> int:
     if result.metrics:
         form = options.format or {".json": "json", ".csv": "csv"}.get(options.output and options.output.suffix, "text")
         deliver(format_comparison(result, settings.metrics, options.render, options.truth, form), options.output)
-    complain_all(warning=result.warnings, error=result.failures)
+    complain_all(warning=result.doubts, error=result.failures)
     if options.maps and result.metrics:
-        from splateval.reports.heatmaps import save_maps
-        from splateval.run.maps import view_maps
+        from splateval.pipeline.maps import view_maps
+        from splateval.present.heatmaps import save_maps
 
         for name, maps in view_maps(scene, settings, result.metrics):
             save_maps(options.maps, name, maps)

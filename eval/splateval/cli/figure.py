@@ -5,7 +5,7 @@ from pathlib import Path
 
 from splateval.cli.console import say
 from splateval.cli.studies import add_study_options, conclude, config_from
-from splateval.reports.figures.config import FigureConfig
+from splateval.present.figures.config import FigureConfig
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from splateval.reports.figures.drawing import write_figure
+    from splateval.present.figures.drawing import write_figure
 
     config = config_from(options, FigureConfig)
     config.rows = config.rows[: options.row_count]

@@ -15,7 +15,7 @@ def run(options: argparse.Namespace) -> int:
     rows = [["Key", "Better", "Unit", "Smallest", "Per", "Signature" if options.signatures else "What it is"]]
     for key, metric in METRICS.items():
         better, scope = "higher" if metric.higher_is_better else "lower", "set" if metric.reduce else "view"
-        text = metric.signature() if options.signatures else metric.summary
+        text = str(metric.signature()) if options.signatures else metric.summary
         rows.append([key, better, metric.unit, f"{metric.smallest_side} px", scope, text])
     say(columns(rows, left=len(rows[0])))
     return SUCCESS

@@ -6,7 +6,7 @@ from pathlib import Path
 from splateval.images.options import MASK_POLICIES
 from splateval.metrics.protocol import BUILT_IN, DEFAULT
 from splateval.metrics.table import METRICS
-from splateval.run.settings import Settings, make_settings
+from splateval.pipeline.settings import Settings, make_settings
 
 _SETTINGS = [
     "metrics",

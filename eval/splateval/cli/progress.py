@@ -5,9 +5,9 @@ import time
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from splateval.cli.console import complain, say
-from splateval.results.returned import SceneResult
-from splateval.run.evaluate import Listener
+from splateval.cli.console import complain, complain_all, say
+from splateval.pipeline.evaluate import Listener
+from splateval.scores.model import SceneResult
 
 
 class Progress(Listener):
@@ -69,6 +69,4 @@ class SceneProgress(Progress):
         with self.paused():
             if self._values:
                 say("\n".join(lines))
-            for kind, label in (("warnings", "warning"), ("failures", "error")):
-                for message in scene.messages(kind):
-                    complain(label, message)
+            complain_all(warning=scene.messages("warnings"), error=scene.messages("failures"))

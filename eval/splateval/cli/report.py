@@ -7,9 +7,9 @@ from pathlib import Path
 from splateval.cli.console import say
 from splateval.cli.options import add_weights_option
 from splateval.cli.studies import add_study_options, conclude, config_from
-from splateval.reports.page.options import BUDGET_MB, ImageOptions
-from splateval.reports.tables.config import TableConfig
-from splateval.run.settings import weights_folder
+from splateval.pipeline.settings import weights_folder
+from splateval.present.html.options import BUDGET_MB, ImageOptions
+from splateval.present.tables.config import TableConfig
 from splateval.words import counted
 
 
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from splateval.reports.page.site import write_report
-    from splateval.reports.study.loading import load_study
+    from splateval.present.html.site import write_report
+    from splateval.study.loading import load_study
 
     config = config_from(options, TableConfig)
     study = load_study(config, show_checkpoints=True)

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from splateval.cli.console import BAD_INPUT, SUCCESS, complain, say
 from splateval.cli.options import add_scene_options, add_scoring_options, settings_from
-from splateval.run.settings import Settings
+from splateval.pipeline.settings import Settings
 from splateval.words import counted, listing
 
 
@@ -23,7 +23,7 @@ def run(options: argparse.Namespace) -> int:
     if options.dry_run:
         return _dry_run(options.model_paths, settings)
     from splateval.cli.progress import SceneProgress
-    from splateval.run.evaluate import evaluate_paths
+    from splateval.pipeline.evaluate import evaluate_paths
 
     with closing(SceneProgress(options.quiet, values=True)) as progress:
         result = evaluate_paths(options.model_paths, settings, progress)
@@ -34,8 +34,8 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _dry_run(paths: list[str], settings: Settings) -> int:
-    from splateval.run.inspection import inspect_method
-    from splateval.run.scene_job import is_archived, open_store, stored_name
+    from splateval.pipeline.inspection import inspect_method
+    from splateval.pipeline.scene_job import is_archived, open_store, stored_name
     from splateval.scenes.walker import find_scenes
 
     status = SUCCESS

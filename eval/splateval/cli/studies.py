@@ -11,7 +11,7 @@ import msgspec
 from splateval.cli.console import BAD_INPUT, SUCCESS, complain_all
 from splateval.config import read_config
 from splateval.errors import InputError
-from splateval.reports.study.config import StudyConfig
+from splateval.study.config import StudyConfig
 
 Config = TypeVar("Config", bound=StudyConfig)
 

@@ -7,12 +7,12 @@ from splateval.cli.console import deliver
 from splateval.cli.studies import add_study_options, conclude, config_from
 from splateval.errors import InputError
 from splateval.files import write_atomically
-from splateval.reports.study.loading import load_study
-from splateval.reports.tables import formats
-from splateval.reports.tables.building import Builder
-from splateval.reports.tables.config import TableConfig
-from splateval.reports.tables.latex import as_latex
-from splateval.reports.tables.survey import survey_files
+from splateval.present.tables import formats
+from splateval.present.tables.building import Builder
+from splateval.present.tables.config import TableConfig
+from splateval.present.tables.latex import as_latex
+from splateval.present.tables.survey import survey_files
+from splateval.study.loading import load_study
 
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
 

@@ -3,7 +3,7 @@
 import argparse
 
 from splateval.cli.console import SUCCESS, say
-from splateval.run.settings import weights_folder
+from splateval.pipeline.settings import weights_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

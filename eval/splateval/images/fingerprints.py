@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from splateval.images.formats import blaming, read_size
+from splateval.images.formats import read_size, reading_errors
 
 
 class FileInfo(NamedTuple):
@@ -16,7 +16,7 @@ class FileInfo(NamedTuple):
 
 
 def inspect_file(path: Path, with_hash: bool = True) -> FileInfo:
-    with blaming(path), path.open("rb") as file:
+    with reading_errors(path), path.open("rb") as file:
         size = read_size(path, file)
         file.seek(0)
         digest = xxhash.xxh3_128()

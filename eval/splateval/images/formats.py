@@ -142,7 +142,7 @@ def _format_of(start: bytes) -> _Png | _Pillow | _Tiff | _Npy:
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def reading_errors(path: Path) -> Iterator[None]:
     """Decoders raise all kinds of exceptions for a damaged file."""
     try:
         yield
@@ -166,6 +166,6 @@ def read_size(path: Path, file: BinaryIO) -> tuple[int, int]:
 
 
 def decode(path: Path, data: bytes) -> Samples:
-    with blaming(path):
+    with reading_errors(path):
         read_size(path, io.BytesIO(data))
         return _format_of(data[:4]).decode(data)

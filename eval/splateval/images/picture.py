@@ -8,7 +8,7 @@ import numpy as np
 
 from splateval.errors import ImageError
 from splateval.images.fingerprints import bytes_hash
-from splateval.images.formats import Samples, blaming, decode
+from splateval.images.formats import Samples, decode, reading_errors
 from splateval.images.options import Reading, parse_colour
 
 # Renders overshoot a little, and sensors exceed their nominal range. Beyond this, the range is wrong.
@@ -54,7 +54,7 @@ def range_doubts(high: float, data_range: float, option: str) -> list[str]:
 
 
 def read_samples(path: Path, expected_hash: str | None = None) -> Samples:
-    with blaming(path):
+    with reading_errors(path):
         data = path.read_bytes()
     if expected_hash and bytes_hash(data) != expected_hash:
         raise ImageError(f"{path} has changed since it was checked. Score it again once rendering has finished.")

@@ -1,6 +1,6 @@
 """The "average error" of sparse-view papers (Barron et al. 2021)."""
 
-from splateval.kernels.backend import Array
+from splateval.backends.backend import Array
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from splateval.kernels.backend import Array
+from splateval.backends.backend import Array
 from splateval.metrics.pairs import Pairs
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from splateval.backends.backend import Array, distinct
+from splateval.backends.torch.precision import exact_convolutions
 from splateval.errors import NotApplicableError
 from splateval.extras import import_extra
-from splateval.kernels.backend import Array, distinct
-from splateval.kernels.plain.precision import exact_convolutions
 from splateval.metrics.networks.sources import FILES
 from splateval.metrics.pairs import Pairs
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from splateval.backends.backend import Array
 from splateval.extras import import_extra
-from splateval.kernels.backend import Array
 from splateval.metrics.pairs import Pairs
 
 

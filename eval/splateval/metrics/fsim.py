@@ -6,7 +6,7 @@ from functools import lru_cache
 import torch
 from torch.nn import functional
 
-from splateval.kernels.backend import Array
+from splateval.backends.backend import Array
 from splateval.metrics.pairs import Pairs
 
 _YIQ = ((0.299, 0.587, 0.114), (0.5959, -0.2746, -0.3213), (0.2115, -0.5227, 0.3112))

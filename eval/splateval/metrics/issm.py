@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from splateval.kernels.backend import Array
-from splateval.kernels.cpu.edges import canny, joint_histogram
+from splateval.backends.backend import Array
+from splateval.backends.numba.edges import canny, joint_histogram
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from splateval.kernels.backend import Array
-from splateval.kernels.network import Comparison
+from splateval.backends.backend import Array
+from splateval.backends.network import Comparison
 from splateval.metrics.networks.backbones import load_network, weights_name
 from splateval.metrics.pairs import Pairs
 

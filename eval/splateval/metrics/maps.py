@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from splateval.kernels.backend import Array
+from splateval.backends.backend import Array
 from splateval.metrics.lpips import layer_distances
 from splateval.metrics.metric import Metric
 from splateval.metrics.pairs import Pairs
@@ -47,7 +47,7 @@ def ssim_map(pairs: Pairs, metric: Metric = SSIM) -> np.ndarray:
 
 def ssim_part_maps(pairs: Pairs, metric: Metric) -> dict[str, np.ndarray]:
     """In each channel, SSIM is the product of these three."""
-    from splateval.kernels.plain.windows import local_moments, padded
+    from splateval.backends.torch.windows import local_moments, padded
 
     window, c1, c2 = ssim_settings(1, **metric.options)
     x, y = (side[:1] for side in pairs.tensors())

@@ -2,9 +2,9 @@
 
 import torch
 
+from splateval.backends.backend import Array
+from splateval.backends.window import Window
 from splateval.errors import NotApplicableError
-from splateval.kernels.backend import Array
-from splateval.kernels.window import Window
 from splateval.metrics.maps import enlarged_sum
 from splateval.metrics.pairs import Pairs, in_float64
 

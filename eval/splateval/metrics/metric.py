@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from splateval.errors import InputError, NotApplicableError
+from splateval.scores.model import MetricInfo
+from splateval.scores.signature import Signature
 
 if TYPE_CHECKING:
-    from splateval.kernels.backend import Array
+    from splateval.backends.backend import Array
     from splateval.metrics.pairs import Pairs
 
 Options = Mapping[str, Any]
@@ -39,21 +41,22 @@ def _resolve(function: str | Callable[..., Any]) -> Callable[..., Any]:
 
 
 @dataclass(frozen=True)
-class Metric:
+class Metric(MetricInfo):
     """`function(pairs, **options)` gives one value per pair, and is named as "module:function" to load late.
 
-    With `reduce`, it gives features per pair, and `reduce` turns a whole set's into one value.
+    `formula` is its id in signatures, and never changes; raise `revision` when its values do.
+    `parts(options)` gives the keys of the metrics that it is built from, whose revisions then count too.
+    With `reduce`, the function gives features per pair, and `reduce` turns a whole set's into one value.
     `load(weights_folder, **options)` fetches what it needs and names the weights.
-    `tolerance` is the gate's default for a scene's mean. Raise `revision` when the formula changes.
+    A metric that does not need a reference looks at `pairs.renders` alone.
     """
 
     key: str
+    formula: str
     function: str | Callable[..., Any]
     summary: str
-    higher_is_better: bool
-    tolerance: float
-    unit: str = ""
-    decimals: int = 3
+    _: KW_ONLY
+    higher_is_better: bool = True
     options: Options = field(default_factory=dict)
     smallest: int | Callable[[Options], int] = 1
     needs_colour: bool = False
@@ -64,6 +67,8 @@ class Metric:
     reduce: str | None = None
     correction: str = "none"
     revision: int = 1
+    parts: Callable[[Options], Sequence[str]] = lambda options: ()
+    needs_reference: bool = True
 
     @property
     def smallest_side(self) -> int:
@@ -77,13 +82,27 @@ class Metric:
     def why_undefined(self) -> str:
         return f"{self.key} is undefined here: {self.undefined or 'its value is not a number'}."
 
-    def signature(self, *settings: str) -> str:
-        """Everything that the number depends on besides the images. The key plays no part."""
-        formula = self.function.split(":")[1] if isinstance(self.function, str) else f"user.{self.key}"
+    def signature(self, preparation: Sequence[str] = (), precision: str = "exact") -> Signature:
+        """The key plays no part. Precision matters only to a network."""
         options = {**self.options, **({"correction": self.correction} if self.correction != "none" else {})}
-        return "|".join(
-            [f"{formula}/{self.revision}", *(f"{name}:{value}" for name, value in options.items()), *settings]
+        return Signature(
+            self.formula,
+            self.revision,
+            tuple((name, str(value)) for name, value in options.items()),
+            tuple(sorted(self._revised_parts())),
+            tuple(preparation),
+            precision if self.uses_lpips else "exact",
         )
+
+    def _revised_parts(self) -> set[tuple[str, int]]:
+        from splateval.metrics.table import METRICS
+
+        revised: set[tuple[str, int]] = set()
+        for part in (METRICS[key] for key in self.parts(self.options)):
+            revised |= part._revised_parts()
+            if part.revision > 1:
+                revised.add((part.formula, part.revision))
+        return revised
 
     def variant(self, key: str, summary: str | None = None, /, **changes: Any) -> Metric:
         """The same formula with other options."""

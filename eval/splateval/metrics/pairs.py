@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from splateval.kernels.backend import Backend, Images
+from splateval.backends.backend import Backend, Images
 
 if TYPE_CHECKING:
     import torch

@@ -14,6 +14,7 @@ from splateval.errors import InputError
 from splateval.images.options import Preparation
 from splateval.metrics.metric import Metric
 from splateval.metrics.table import METRICS, find_metric
+from splateval.scores.signature import Signature
 
 DEFAULT = "3dgs"
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "protocols").glob("*.yaml"))}
@@ -54,21 +55,12 @@ def variant_name(split: str, protocol: str, *steps: str) -> str:
     return "_".join([*([split] if split != "test" else []), *([protocol] if protocol != DEFAULT else []), *steps])
 
 
-def full_signature(metric: Metric, preparation: Preparation, precision: str = "exact") -> str:
-    steps = [f"prepare:{'+'.join(names.values())}"] if (names := preparation.steps()) else []
-    return metric.signature(*steps, *(["precision:fast"] if precision == "fast" and metric.uses_lpips else []))
-
-
-def preparation_in(signature: str) -> str:
-    return signature.partition("|prepare:")[2].partition("|")[0]
-
-
 @cache
-def protocol_signatures(name: str, right_half: bool = False) -> dict[str, str]:
+def protocol_signatures(name: str, right_half: bool = False) -> dict[str, Signature]:
     """The signature that each key has under a protocol."""
     protocol = load_protocol(name)
     preparation = msgspec.structs.replace(protocol.preparation, right_half=True) if right_half else protocol.preparation
-    return {metric.key: full_signature(metric, preparation) for metric in protocol.select(["all"])[0]}
+    return {metric.key: metric.signature(list(preparation.steps().values())) for metric in protocol.select(["all"])[0]}
 
 
 def load_protocol(name: str) -> Protocol:

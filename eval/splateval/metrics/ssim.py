@@ -8,8 +8,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from splateval.kernels.backend import Array
-from splateval.kernels.window import Window
+from splateval.backends.backend import Array
+from splateval.backends.window import Window
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS
 
@@ -26,7 +26,7 @@ def ssim_settings(
     taps = [math.exp((offsets[size // 2] ** 2 - offset**2) / 2) for offset in offsets]
     correction = 1 - 1 / size**2 if sample_covariance else 1
     return (
-        Window(tuple(tap / sum(taps) for tap in taps), border, delicate=k2 < 1e-3),
+        Window(tuple(tap / sum(taps) for tap in taps), border, needs_float64=k2 < 1e-3),
         (k1 * data_range) ** 2,
         (k2 * data_range) ** 2 * correction,
     )

@@ -17,49 +17,72 @@ def _dssim_side(options: Options) -> int:
     return 161 if options["base"] == "MS-SSIM" else 1
 
 
+def _ssim(options: Options) -> list[str]:
+    return ["SSIM"]
+
+
+def _mse(options: Options) -> list[str]:
+    return ["MSE"]
+
+
 # fmt: off
 SSIM = Metric(
-    "SSIM", "ssim:ssim", "Structural similarity as in 3DGS: 11x11 Gaussian window, zero padding", True, 0.002,
+    "SSIM", "ssim", "ssim:ssim", "Structural similarity as in 3DGS: 11x11 Gaussian window, zero padding",
+    tolerance=0.002,
     options={"border": "zero", "window": "gaussian", "size": 11, "sigma": 1.5, "k1": 0.01, "k2": 0.03,
              "sample_covariance": False},
     smallest=_window_side, handles_masks=True,
 )
-PSNR = Metric("PSNR", "error:psnr", "Peak signal-to-noise ratio, pooled over channels", True, 0.1, "dB", 2,
-              pointwise=True)
+PSNR = Metric("PSNR", "psnr", "error:psnr", "Peak signal-to-noise ratio, pooled over channels",
+           tolerance=0.1, unit="dB", decimals=2, pointwise=True, parts=_mse)
 LPIPS = Metric(
-    "LPIPS", "lpips:lpips", "Perceptual distance as in 3DGS: VGG, input in [0,1]", False, 0.002,
+    "LPIPS", "lpips", "lpips:lpips", "Perceptual distance as in 3DGS: VGG, input in [0,1]",
+    higher_is_better=False, tolerance=0.002,
     options={"net": "vgg", "input": "raw", "epsilon": "outside"},
     smallest=_network_side, needs_colour=True, handles_masks=True, load="lpips:load",
 )
-_DSSIM = Metric("D-SSIM", "ssim:dssim", "(1 - MS-SSIM) / 2, as in 4DGaussians", False, 0.001, decimals=4,
-                options={"base": "MS-SSIM"}, smallest=_dssim_side)
+_DSSIM = Metric("D-SSIM", "dssim", "ssim:dssim", "(1 - MS-SSIM) / 2, as in 4DGaussians",
+           higher_is_better=False, tolerance=0.001, decimals=4,
+                options={"base": "MS-SSIM"}, smallest=_dssim_side, parts=lambda options: [options["base"]])
 
 _ROWS = [
     SSIM,
     PSNR,
     LPIPS,
-    Metric("MSE", "error:mse", "Mean squared error", False, 5e-5, decimals=5, pointwise=True),
-    Metric("RMSE", "error:rmse", "Root of the mean squared error", False, 5e-4, decimals=4, pointwise=True),
-    Metric("MAE", "error:mae", "Mean absolute error", False, 5e-4, decimals=4, pointwise=True),
-    Metric("PSNR-channel", "error:channel_psnr", "Mean of each channel's PSNR, as in the 3DGS training log", True, 0.1,
-           "dB", 2, pointwise=True),
-    Metric("SRE", "error:sre", "Signal energy over error energy", True, 0.1, "dB", 2, pointwise=True),
-    Metric("SAM", "error:sam", "Mean spectral angle", False, 0.05, "degrees", 2, pointwise=True,
+    Metric("MSE", "mse", "error:mse", "Mean squared error",
+           higher_is_better=False, tolerance=5e-5, decimals=5, pointwise=True),
+    Metric("RMSE", "rmse", "error:rmse", "Root of the mean squared error",
+           higher_is_better=False, tolerance=5e-4, decimals=4, pointwise=True, parts=_mse),
+    Metric("MAE", "mae", "error:mae", "Mean absolute error",
+           higher_is_better=False, tolerance=5e-4, decimals=4, pointwise=True),
+    Metric("PSNR-channel", "channel_psnr", "error:channel_psnr",
+           "Mean of each channel's PSNR, as in the 3DGS training log",
+           tolerance=0.1, unit="dB", decimals=2, pointwise=True),
+    Metric("SRE", "sre", "error:sre", "Signal energy over error energy",
+           tolerance=0.1, unit="dB", decimals=2, pointwise=True),
+    Metric("SAM", "sam", "error:sam", "Mean spectral angle",
+           higher_is_better=False, tolerance=0.05, unit="degrees", decimals=2, pointwise=True,
            undefined="every pixel is black in one of the images"),
     SSIM.variant("SSIM-valid", "SSIM over complete windows, as in pytorch_msssim", border="valid"),
     SSIM.variant("SSIM-reflect", "SSIM with a mirrored border, as in torchmetrics", border="reflect"),
     SSIM.variant("SSIM-sk7", "SSIM as in scikit-image: uniform 7x7 window", border="valid", window="uniform", size=7,
                  sample_covariance=True),
-    Metric("MS-SSIM", "ssim:ms_ssim", "SSIM over five scales, as in pytorch_msssim", True, 0.002, smallest=161),
+    Metric("MS-SSIM", "ms_ssim", "ssim:ms_ssim", "SSIM over five scales, as in pytorch_msssim",
+           tolerance=0.002, smallest=161, parts=_ssim),
     _DSSIM,
     _DSSIM.variant("D-SSIM-single", "(1 - SSIM) / 2", base="SSIM"),
-    Metric("SSIM-pyramid", "ssim:ssim_pyramid", "Mean SSIM over four scales, uniform 11x11 window", True, 0.002,
-           smallest=48),
-    Metric("UIQ", "ssim:uiq", "Universal image quality index, 8x8 windows", True, 0.005, smallest=8),
-    Metric("FSIM", "fsim:fsim", "Feature similarity: phase congruency and gradients", True, 0.002, smallest=2,
+    Metric("SSIM-pyramid", "ssim_pyramid", "ssim:ssim_pyramid", "Mean SSIM over four scales, uniform 11x11 window",
+           tolerance=0.002,
+           smallest=48, parts=_ssim),
+    Metric("UIQ", "uiq", "ssim:uiq", "Universal image quality index, 8x8 windows",
+           tolerance=0.005, smallest=8, parts=_ssim),
+    Metric("FSIM", "fsim", "fsim:fsim", "Feature similarity: phase congruency and gradients",
+           tolerance=0.002, smallest=2,
            needs_colour=True),
-    Metric("FSIMc", "fsim:fsimc", "FSIM with its colour term", True, 0.002, smallest=2, needs_colour=True),
-    Metric("ISSM", "issm:issm", "Information-theoretic statistic similarity", True, 0.005, smallest=7,
+    Metric("FSIMc", "fsimc", "fsim:fsimc", "FSIM with its colour term",
+           tolerance=0.002, smallest=2, needs_colour=True),
+    Metric("ISSM", "issm", "issm:issm", "Information-theoretic statistic similarity",
+           tolerance=0.005, smallest=7, parts=_ssim,
            undefined="one of the images has no edges"),
     LPIPS.variant("LPIPS-vgg", "LPIPS under the key that 4DGaussians uses"),
     LPIPS.variant("LPIPS-alex", "LPIPS with AlexNet, input in [0,1]", net="alex"),
@@ -68,14 +91,19 @@ _ROWS = [
     LPIPS.variant("LPIPS-alex-scaled", "LPIPS with AlexNet, official input in [-1,1]", net="alex", input="scaled"),
     LPIPS.variant("LPIPS-squeeze-scaled", "LPIPS with SqueezeNet, official input in [-1,1]", net="squeeze",
                   input="scaled"),
-    Metric("FLIP", "flip:flip", "NVIDIA's FLIP error (extra: flip)", False, 0.002, options={"ppd": 67.0206},
+    Metric("FLIP", "flip", "flip:flip", "NVIDIA's FLIP error (extra: flip)",
+           higher_is_better=False, tolerance=0.002, options={"ppd": 67.0206},
            needs_colour=True, load="flip:load"),
     *(metric.variant(f"{metric.key}-{tag}", f"{metric.key} after {correction} colour correction", correction=correction)
       for tag, correction in (("cc", "quadratic"), ("affine", "affine")) for metric in (SSIM, PSNR, LPIPS)),
-    Metric("AVGE", "average:avge", "Geometric mean of MSE, sqrt(1 - SSIM) and LPIPS", False, 0.001,
-           options={"ssim": "SSIM"}, smallest=16, needs_colour=True, load="lpips:load"),
-    Metric("FID", "fid:inception_features", "Frechet Inception distance of the whole set (extra: fid)", False, 1.0,
-           decimals=2, needs_colour=True, load="fid:load", reduce="fid:frechet_distance"),
+    Metric("AVGE", "avge", "average:avge", "Geometric mean of MSE, sqrt(1 - SSIM) and LPIPS",
+           higher_is_better=False, tolerance=0.001,
+           options={"ssim": "SSIM"}, smallest=16, needs_colour=True, load="lpips:load",
+           parts=lambda options: ["MSE", options["ssim"], "LPIPS"]),
+    Metric("FID", "inception_features", "fid:inception_features",
+           "Frechet Inception distance of the whole set (extra: fid)",
+           higher_is_better=False, tolerance=1.0,
+           decimals=2, per_set=True, needs_colour=True, load="fid:load", reduce="fid:frechet_distance"),
 ]
 # fmt: on
 

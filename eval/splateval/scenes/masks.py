@@ -4,8 +4,8 @@ from pathlib import Path
 
 from splateval.errors import InputError
 from splateval.scenes.model import Scene, View
-from splateval.scenes.pairing import by_stem, list_images, stem
-from splateval.words import listing
+from splateval.scenes.pairing import by_stem, list_images
+from splateval.words import listing, stem
 
 
 def find_masks(masks: Path, scene: Scene, views: list[View]) -> dict[str, Path]:

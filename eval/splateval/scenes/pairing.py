@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from splateval.scenes.model import View
-from splateval.words import counted, listing, natural_order
+from splateval.words import counted, listing, natural_order, stem
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".npy")
 
@@ -33,10 +33,6 @@ def list_images(folder: Path, prefix: str = "", above: frozenset[str] = frozense
             elif entry.name.lower().endswith(SUFFIXES):
                 names.append(prefix + entry.name)
     return names
-
-
-def stem(name: str) -> str:
-    return name.rpartition(".")[0]
 
 
 def by_stem(names: Iterable[str]) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from splateval.kernels.network import Layer, Network
+from splateval.backends.network import Layer, Network
 from splateval.metrics.networks import sources
 from splateval.metrics.networks.heads import read_heads
 from splateval.metrics.networks.sources import Tensors

@@ -1,0 +1,194 @@
+"""The torch backend. Everything works in row bands, and nothing waits for the device."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from itertools import groupby
+from types import ModuleType
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from splateval.backends.backend import Images, Result, distinct
+from splateval.backends.network import Comparison, Network
+from splateval.backends.torch import stream
+from splateval.backends.torch.precision import exact_convolutions
+from splateval.backends.torch.windows import local_moments, padded
+from splateval.backends.window import Window, similarity
+from splateval.errors import DeviceError
+
+_MIB = 2**20
+_FEWEST_ROWS = 16
+# Bytes alive for each input value of a band; measured on the CPU, with room for cuDNN's workspace.
+_NETWORK_BYTES, _WINDOW_BYTES, _ERROR_BYTES = 512, 96, 32
+
+
+def _floats(values: torch.Tensor) -> torch.Tensor:
+    return values if values.dtype == torch.float64 else values.float()
+
+
+class _Rows:
+    """Reads bands of rows as (images, channels, rows, width) floats.
+
+    The images are split once, since the gradient of every slice would be as large as its whole image.
+    """
+
+    def __init__(self, images: Images, step: int) -> None:
+        self._step = step
+        planes = [image.permute(2, 0, 1) for image in images]
+        self._pieces = list(zip(*(p.split(step, 1) if step < p.shape[1] else [p] for p in planes), strict=True))
+
+    def __call__(self, start: int, stop: int) -> torch.Tensor:
+        parts = []
+        for place in range(start // self._step, min(-(-stop // self._step), len(self._pieces))):
+            low, high = max(start - place * self._step, 0), stop - place * self._step
+            pieces = [p[:, low:high] if low or high < p.shape[1] else p for p in self._pieces[place]]
+            parts.append(torch.stack(pieces) if len(pieces) > 1 else pieces[0][None])
+        return _floats(torch.cat(parts, 2) if len(parts) > 1 else parts[0])
+
+
+class TorchBackend:
+    batches_ahead = 1
+    xp: ModuleType = torch
+
+    def __init__(self, device: str | torch.device, *, half: bool = False, band_bytes: int | None = None) -> None:
+        """`half` runs networks in float16. `band_bytes` bounds the working memory."""
+        self.device = torch.device(device)
+        self._half = half
+        self._is_cuda = self.device.type == "cuda"
+        self.name = (
+            f"cuda ({torch.cuda.get_device_name(self.device)})" if self._is_cuda else f"{self.device.type} (torch)"
+        )
+        if self._is_cuda:
+            # A training job may hold the rest of the card, and may still grow.
+            self.band_bytes = band_bytes or min(torch.cuda.mem_get_info(self.device)[0] // 2, 6144 * _MIB)
+        else:
+            self.band_bytes = band_bytes or (192 if self.device.type == "cpu" else 1024) * _MIB
+
+    def upload(self, image: np.ndarray) -> torch.Tensor:
+        tensor = torch.from_numpy(np.require(image, requirements=["W", "C"]))
+        return (tensor.pin_memory() if self._is_cuda else tensor).to(self.device, non_blocking=self._is_cuda)
+
+    def download(self, values: torch.Tensor) -> Callable[[], np.ndarray]:
+        host = values.detach().to("cpu", non_blocking=self._is_cuda)
+        copied = torch.cuda.current_stream(self.device).record_event() if self._is_cuda else None
+
+        def wait() -> np.ndarray:
+            if copied is not None:
+                copied.synchronize()
+            return host.numpy()
+
+        return wait
+
+    def to_torch(self, array: torch.Tensor) -> torch.Tensor:
+        return array
+
+    def from_torch(self, tensor: torch.Tensor) -> torch.Tensor:
+        return tensor
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        while True:
+            try:
+                with torch.no_grad(), torch.cuda.device(self.device) if self._is_cuda else nullcontext():
+                    return work()
+            except RuntimeError as error:  # cuDNN and MPS do not raise torch's own class
+                if not any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED")):
+                    raise
+            if self.band_bytes <= 16 * _MIB:
+                raise DeviceError(f"{self.device} is out of memory. Free some, or use --device cpu.")
+            self.band_bytes //= 2
+            torch.cuda.empty_cache()
+
+    def error_means(self, x: Images, y: Images, power: int) -> torch.Tensor:
+        return self._channel_means(lambda a, b: (a - b).abs() if power == 1 else _squared_error(a, b), x, y).mean(1)
+
+    def error_and_signal(self, x: Images, y: Images) -> torch.Tensor:
+        return torch.stack([self.error_means(x, y, 2), self._channel_means(torch.square, y).mean(1)], 1)
+
+    def channel_errors(self, x: Images, y: Images) -> torch.Tensor:
+        return self._channel_means(_squared_error, x, y)
+
+    def _channel_means(self, function: Callable[..., torch.Tensor], *sides: Images) -> torch.Tensor:
+        height, width, _ = sides[0][0].shape
+        step = self._pixel_rows(sides[0], _ERROR_BYTES)
+        readers = [_Rows(images, step) for images in sides]
+        bands = ([read(start, start + step) for read in readers] for start in range(0, height, step))
+        return torch.stack([_sum_pixels(function(*band)) for band in bands]).sum(0) / (height * width)
+
+    def pixel_products(self, x: torch.Tensor, y: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        x, y = _floats(x), _floats(y)
+        dot, squares = (x * y).sum(-1), (y * y).sum(-1)
+        # |x|²|y|² - dot² would cancel in float32; the part of x - y that is normal to y does not.
+        gap = x - y
+        normal = gap - y * ((gap * y).sum(-1) / squares.clamp_min(1e-30))[..., None]
+        return torch.linalg.vector_norm(normal, dim=-1) * squares.sqrt() * (x != 0).any(-1), dot
+
+    def halve(self, image: torch.Tensor, pad_odd: bool) -> torch.Tensor:
+        padding = (image.shape[0] % 2 * pad_odd, image.shape[1] % 2 * pad_odd)
+        return functional.avg_pool2d(_floats(image).permute(2, 0, 1), 2, padding=padding).permute(1, 2, 0)
+
+    def window_means(self, x: Images, y: Images, window: Window, c1: float, c2: float) -> torch.Tensor:
+        sums = [torch.stack([_sum_pixels(v) for v in maps], -1) for maps in self._window_bands(x, y, window, c1, c2)]
+        height, width = map(window.output_length, x[0].shape[:2])
+        return torch.stack(sums).sum(0) / (height * width)
+
+    def window_map(self, x: torch.Tensor, y: torch.Tensor, window: Window, c1: float, c2: float) -> torch.Tensor:
+        return torch.cat([both[0] for _, both in self._window_bands([x], [y], window, c1, c2)], 1).permute(1, 2, 0)
+
+    def feature_distances(self, x: Images, y: Images, network: Network, comparison: Comparison) -> list[torch.Tensor]:
+        images, pairs = distinct(x, y)
+        gain, offset = (self.upload(values)[:, None, None] for values in (comparison.gain, comparison.offset))
+
+        band_rows = self._band_rows(len(images) * images[0].shape[1] * 3 * _NETWORK_BYTES)
+        if torch.is_grad_enabled():  # every band would be kept anyway
+            band_rows = len(images[0])
+
+        def read_rows(read: _Rows, start: int, stop: int) -> torch.Tensor:
+            rows = (read(start, stop) * gain + offset).contiguous(memory_format=torch.channels_last)
+            return rows.half() if self._half else rows
+
+        # In a batch of its own, the ground truth costs no backward pass.
+        batches = (list(batch) for _, batch in groupby(images, lambda image: image.requires_grad))
+        readers = [partial(read_rows, _Rows(batch, band_rows)) for batch in batches]
+        with exact_convolutions(self.device):
+            return stream.feature_distances(readers, len(images[0]), pairs, network, comparison, band_rows)
+
+    def _band_rows(self, bytes_per_row: int) -> int:
+        return max(self.band_bytes // (bytes_per_row * _FEWEST_ROWS), 1) * _FEWEST_ROWS
+
+    def _pixel_rows(self, images: Images, bytes_per_value: int) -> int:
+        # On the CPU, many cheap passes run fastest over a band that stays in cache.
+        share = 8 if self.device.type == "cpu" else 1
+        return self._band_rows(len(images) * images[0].shape[1] * images[0].shape[2] * bytes_per_value * share)
+
+    def _window_bands(
+        self, x: Images, y: Images, window: Window, c1: float, c2: float
+    ) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+        height, reach = len(x[0]), len(window.taps) - 1
+        step, length = self._pixel_rows(x, _WINDOW_BYTES), window.output_length(height)
+        readers = _Rows(x, step), _Rows(y, step)
+        for start, stop in ((start, min(start + step, length)) for start in range(0, length, step)):
+            # Whole margins are read and then cut, so that a mirror always has enough rows.
+            first, last = max(start - reach, 0), min(stop + reach, height)
+            a, b = (read(first, last) for read in readers)
+            if window.needs_float64 and x[0].is_floating_point() and self.device.type != "mps":  # which has no float64
+                a, b = a.double(), b.double()
+            rows = padded(torch.cat([a + b, a - b]).contiguous(), window)
+            means, variances = local_moments(rows[:, :, start - first : stop - first + reach], window.taps)
+            of_variances = similarity(*_halves(variances), c2)
+            yield of_variances, of_variances * similarity(*_halves(means * means), c1)
+
+
+def _halves(values: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    first, second = values.chunk(2)
+    return first, second
+
+
+def _squared_error(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return functional.mse_loss(x, y, reduction="none")
+
+
+def _sum_pixels(values: torch.Tensor) -> torch.Tensor:
+    """Row by row, which keeps a float32 sum accurate in any memory order."""
+    return values.sum(3).sum(2)

@@ -1,0 +1,144 @@
+"""Rows of views, columns of methods and ground truth, with the same boxes enlarged under each."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from matplotlib.text import Text
+
+from splateval.images.prepare import Pair
+from splateval.metrics.maps import absolute_error
+from splateval.present import heatmaps
+from splateval.present.escaping import one_line
+from splateval.present.figures.config import Box, FigureConfig
+from splateval.present.figures.picking import Row
+from splateval.present.figures.style import WIDTHS
+from splateval.present.tables.legend import caveats
+from splateval.present.tables.model import Table
+from splateval.scores.numbers import printed
+from splateval.study.model import Study
+from splateval.study.views import displayable
+
+_BOX_COLOURS = ("#ff3b30", "#ffd60a", "#32d7ff", "#5cff5c")
+_GAP, _LINE, _MARGIN = 0.03, 0.15, 0.16  # inches: between pictures, of a line of text, left of the rows
+_INSET_PIXELS = 320  # enlarged beforehand, since PDF viewers smooth small images
+
+
+class _Sheet:
+    """Places things in inches from the top left, before the figure's height is known."""
+
+    def __init__(self, width: float, form: str) -> None:
+        self.figure = Figure((width, 1))
+        self._form = form
+        self._boxes: list[tuple[Axes, tuple[float, float, float, float]]] = []
+        self._texts: list[tuple[Text, float, float]] = []
+
+    def axes(self, *place: float) -> Axes:
+        axes = self.figure.add_axes((0, 0, 1, 1))
+        self._boxes.append((axes, place))  # type: ignore[arg-type]
+        return axes
+
+    def picture(self, pixels: np.ndarray, left: float, top: float, width: float, sharp: bool = False) -> Axes:
+        axes = self.axes(left, top, width, width * len(pixels) / pixels.shape[1])
+        # "none" embeds the pixels in a PDF as they are.
+        axes.imshow(pixels, interpolation="none" if sharp or self._form == "pdf" else "antialiased", aspect="auto")
+        axes.set_axis_off()
+        return axes
+
+    def text(self, words: str, x: float, y: float, room: float, **style: Any) -> None:
+        """Centred, and shrunk if it is longer than `room`."""
+        text = self.figure.text(0, 0, one_line(words), ha="center", va="center", **style)
+        length = max(text.get_window_extent().size) / self.figure.dpi
+        if length > room:
+            text.set_fontsize(float(text.get_fontsize()) * 0.96 * room / length)
+        self._texts.append((text, x, y))
+
+    def finish(self, height: float) -> Figure:
+        width = self.figure.get_figwidth()
+        self.figure.set_figheight(height)
+        for axes, (left, top, w, h) in self._boxes:
+            axes.set_position((left / width, 1 - (top + h) / height, w / width, h / height))
+        for text, x, y in self._texts:
+            text.set_position((x / width, 1 - y / height))
+        return self.figure
+
+
+def _frame(axes: Axes, box: Box, colour: str) -> None:
+    x, y, width, height = box
+    axes.add_patch(Rectangle((x - 0.5, y - 0.5), width, height, fill=False, edgecolor=colour, lw=0.8, clip_on=False))
+
+
+def _cell(sheet: _Sheet, pixels: np.ndarray, boxes: list[Box], left: float, top: float, width: float) -> float:
+    """A picture above its insets, which share one height. Returns the bottom edge."""
+    axes = sheet.picture(pixels, left, top, width)
+    top += width * len(pixels) / pixels.shape[1] + _GAP
+    if not boxes:
+        return top
+    height = min((width - _GAP * len(boxes)) / sum(box[2] / box[3] for box in boxes), width)
+    left += _GAP / 2
+    for box, colour in zip(boxes, _BOX_COLOURS, strict=False):
+        x, y, w, h = box
+        factor = max(_INSET_PIXELS // max(w, h), 1)
+        inset = pixels[y : y + h, x : x + w].repeat(factor, 0).repeat(factor, 1)
+        _frame(axes, box, colour)
+        _frame(sheet.picture(inset, left, top, height * w / h, sharp=True), (0, 0, w * factor, h * factor), colour)
+        left += height * w / h + _GAP
+    return top + height + _GAP
+
+
+def _error_picture(pair: Pair) -> np.ndarray:
+    return heatmaps.palette()[heatmaps.levels(absolute_error(pair.render, pair.truth, pair.data_range), "error")]
+
+
+def _colour_bar(sheet: _Sheet, left: float, top: float, width: float, height: float) -> None:
+    scale = heatmaps.SCALES["error"]
+    axes = sheet.axes(left + 0.12 * width, top + height / 2 - 0.03, 0.76 * width, 0.06)
+    colours = ScalarMappable(Normalize(scale.good, scale.bad), heatmaps.COLOURS)
+    bar = sheet.figure.colorbar(colours, axes, orientation="horizontal", ticks=[scale.good, scale.bad], format="%g")
+    bar.ax.tick_params(labelsize="small", length=2, pad=1)
+    sheet.text(scale.label, left + width / 2, top + height / 2 - 0.11, width, size="small")
+
+
+def comparison(study: Study, table: Table, rows: list[Row], config: FigureConfig, form: str) -> Figure:
+    sheet = _Sheet(WIDTHS[config.width], form)
+    marks = ["".join(sorted({mark for cell in row.cells for mark in cell.marks})) for row in table.rows]
+    headings = [row.method.label + mark * config.rank_anyway for row, mark in zip(table.rows, marks, strict=True)]
+    headings.append("Ground truth")
+    pitch = (WIDTHS[config.width] - _MARGIN) / len(headings)
+    width, lefts = pitch - _GAP, [_MARGIN + place * pitch for place in range(len(headings))]
+    metrics = [quantity for quantity in study.quantities if not quantity.is_cost]
+    for heading, left in zip(headings, lefts, strict=True):
+        sheet.text(heading, left + width / 2, _LINE / 2, width)
+    top = _LINE + _GAP
+    for row in rows:
+        pairs = list(row.pairs.values())
+        images = [
+            *(displayable(p.render, p.data_range) for p in pairs),
+            displayable(pairs[0].truth, pairs[0].data_range),
+        ]
+        bottom = max(_cell(sheet, i, row.config.boxes or [], x, top, width) for i, x in zip(images, lefts, strict=True))
+        sheet.text(
+            row.config.label or row.config.scene, _MARGIN / 2 - 0.01, (top + bottom) / 2, bottom - top, rotation=90
+        )
+        if config.error_maps:
+            end = max(_cell(sheet, _error_picture(p), [], x, bottom, width) for p, x in zip(pairs, lefts, strict=False))
+            _colour_bar(sheet, lefts[-1], bottom, width, end - bottom)
+            bottom = end
+        captions = [
+            " / ".join(
+                printed(scores[name], quantity.info.decimals) if (name := str(row.config.view)) in scores else "\u2013"
+                for quantity, scores in ((q, row.views.scores(method, q.key)) for q in metrics)
+            )
+            for method in row.pairs
+        ]
+        for caption, left in zip([*captions, " / ".join(q.label for q in metrics)], lefts, strict=True):
+            sheet.text(caption, left + width / 2, bottom + _LINE / 2 - 0.02, width, size="small")
+        top = bottom + _LINE
+    if config.rank_anyway and (sentences := caveats(table, config)):
+        sheet.text(" ".join(sentences), WIDTHS[config.width] / 2, top + _LINE / 2, WIDTHS[config.width], size="small")
+        top += _LINE
+    return sheet.finish(top)

@@ -1,0 +1,60 @@
+"""Where a stored result was found, and what its file says about it."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from splateval.metrics.table import METRICS
+from splateval.scores.model import MethodResult, MetricInfo, Scores, ViewResult
+from splateval.scores.signature import Signature
+
+GAUSSIANS, SIZE, FPS, TRAINING = "Gaussians", "Size", "FPS", "Training"  # a count, bytes, per second, seconds
+
+
+COSTS = {
+    GAUSSIANS: MetricInfo(higher_is_better=False, decimals=2, unit="millions", scale=1e6),
+    SIZE: MetricInfo(higher_is_better=False, decimals=1, unit="MB", scale=1e6),
+    FPS: MetricInfo(higher_is_better=True, decimals=1),
+    TRAINING: MetricInfo(higher_is_better=False, decimals=1, unit="min", scale=60),
+}
+
+
+def info_of(key: str) -> MetricInfo:
+    return METRICS.get(key) or COSTS.get(key, MetricInfo())
+
+
+@dataclass
+class Entry:
+    """`place` is the path that says what was scored: the model's folder, or a file without its suffix.
+
+    `name` is the entry's key in its file, such as ours_30000. `method`, `scene`, `dataset` and `run` are set
+    where the file states them. With a `problem`, there are no scores.
+    """
+
+    file: Path
+    place: Path
+    result: MethodResult
+    step: int | None = None
+    family: str = ""  # what is left of `name` without the step, if that says anything
+    method: str | None = None
+    scene: str | None = None
+    dataset: str | None = None
+    run: str = ""
+    problem: str | None = None
+    model: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return self.result.name
+
+    def add(self, key: str, value: Any, signature: Signature | None = None, per_view: Any = None) -> None:
+        """Anything but a number is left out, so that its cell counts as missing."""
+        if is_number(value):
+            views = per_view if isinstance(per_view, dict) and all(map(is_number, per_view.values())) else {}
+            self.result.scores[key] = Scores(info_of(key), signature, float(value), views)
+            self.result.views = self.result.views or {name: ViewResult() for name in views}
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float) and (abs(value) < 1e300 or abs(value) == math.inf)

@@ -1,0 +1,136 @@
+"""Updates one scene's result files, safely against crashes, full disks and other writers."""
+
+import itertools
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from splateval.errors import StorageError
+from splateval.files import write_atomically
+from splateval.store import results_json
+from splateval.store.evaluation import FORMAT_VERSION, Evaluation
+from splateval.store.folder import Document, ResultFolder, UnreadableError, read_json
+from splateval.words import natural_order
+
+_LOCK_SECONDS = 120
+_REMEDY = "Make it writable, or write elsewhere with --output DIR."
+
+
+@dataclass
+class Contents:
+    evaluation: Evaluation
+    results: Document
+    per_view: Document
+    unreadable: list[Path] = field(default_factory=list)
+    former_scene: str | None = None  # if results outside a scene were made for one that is no longer there
+
+
+class Store:
+    def __init__(self, folder: ResultFolder, scene: Path, split: str, protocol: str) -> None:
+        self.folder = folder
+        self._scene, self._split, self._protocol = scene, split, protocol
+
+    def read(self) -> Contents:
+        unreadable = []
+
+        def unless_unreadable(path: Path, read: Callable[[], Any]) -> Any:
+            try:
+                return read()
+            except UnreadableError:
+                unreadable.append(path)
+                return None
+
+        folder = self.folder
+        evaluation = unless_unreadable(folder.evaluation, folder.read_evaluation)
+        results, per_view = (
+            unless_unreadable(p, partial(read_json, p)) or {} for p in (folder.results, folder.per_view)
+        )
+        ours = self._ours(evaluation)
+        former = evaluation.scene if evaluation and ours.scene not in (evaluation.scene, ".") else None
+        return Contents(ours, results, per_view, unreadable, former and os.path.realpath(folder.path / former))
+
+    def _ours(self, found: Evaluation | None) -> Evaluation:
+        here, scene = (os.path.realpath(path) for path in (self.folder.path, self._scene))
+        route = Path(os.path.relpath(scene, here) if Path(here).anchor == Path(scene).anchor else scene).as_posix()
+        if found:
+            other = os.path.realpath(Path(here, found.scene))
+            if (found.split, found.protocol) != (self._split, self._protocol):
+                raise StorageError(
+                    f"{self.folder.evaluation} holds the split {found.split} under the protocol {found.protocol}."
+                    " Rename your split or protocol file."
+                )
+            if other != scene and route != "." and os.path.isdir(other) and (other != here or found.methods):
+                raise StorageError(
+                    f"{self.folder.path} holds the results of another scene, {other}. Give --output another folder."
+                )
+        return Evaluation(FORMAT_VERSION, route, self._split, self._protocol, found.methods if found else {})
+
+    def check_writable(self) -> None:
+        with self._locked():
+            probe = self.folder.evaluation.with_name(f".{self.folder.evaluation.name}.tmp")
+            try:
+                probe.write_bytes(b"?")
+            finally:
+                probe.unlink(missing_ok=True)
+
+    def update(self, change: Callable[[Contents], None]) -> list[Path]:
+        """Apply `change` to what is on disk now. Returns the new names of unreadable files that were set aside."""
+        with self._locked():
+            contents, texts = self._changed(change)
+            set_aside = {_spare_name(path): path.read_bytes() for path in contents.unreadable if path in texts}
+            write_atomically(set_aside | texts, locked=True)
+            return list(set_aside)
+
+    def would_change(self, change: Callable[[Contents], None]) -> bool:
+        """Needs no lock, so a finished scene may be read-only."""
+        return bool(self._changed(change)[1])
+
+    def _changed(self, change: Callable[[Contents], None]) -> tuple[Contents, dict[Path, bytes]]:
+        """The new text of each file that differs. The evaluation goes first: the other two follow from it."""
+        contents = self.read()
+        before = _snapshot(contents)
+        change(contents)
+        evaluation = contents.evaluation
+        evaluation.methods = {name: evaluation.methods[name] for name in natural_order(evaluation.methods)}
+        texts = {
+            self.folder.evaluation: lambda: msgspec.json.format(msgspec.json.encode(evaluation), indent=1) + b"\n",
+            self.folder.per_view: lambda: results_json.as_text(contents.per_view).encode(),
+            self.folder.results: lambda: results_json.as_text(contents.results).encode(),
+        }
+        changes = zip(texts.items(), before, _snapshot(contents), strict=True)
+        return contents, {path: text() for (path, text), old, new in changes if old != new}
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        path = self.folder.path
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            with FileLock(path / ".splateval.lock", timeout=_LOCK_SECONDS):
+                yield
+        except Timeout as error:
+            raise StorageError(
+                f"another process has held {error.lock_file} for minutes. End it, and run again."
+            ) from error
+        except OSError as error:
+            raise StorageError(f"cannot write to {path}: {error.strerror}. {_REMEDY}") from error
+
+
+def _snapshot(contents: Contents) -> list[bytes]:
+    return [
+        msgspec.json.encode(contents.evaluation),
+        *(json.dumps(d).encode() for d in (contents.per_view, contents.results)),
+    ]
+
+
+def _spare_name(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}.unreadable-{number}") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())

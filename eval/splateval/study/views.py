@@ -1,0 +1,105 @@
+"""One scene's views across methods: their scores and their pictures."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from splateval.images.options import Reading
+from splateval.images.prepare import Pair
+from splateval.images.views import has_images, read_view
+from splateval.scenes.methods import find_methods
+from splateval.scenes.model import View
+from splateval.scenes.training import background_of, training_options
+from splateval.scores.comparability import counterparts, difference
+from splateval.scores.model import FileRecord, ViewResult
+from splateval.study.model import Quantity, Study
+from splateval.study.naming import SceneId
+
+
+class ViewImages(NamedTuple):
+    """One method's images of one view."""
+
+    scene: Path
+    view: ViewResult
+
+    def load(self) -> Pair:
+        """The images as they were saved, without the crops and masks of the evaluation."""
+        return read_view(self.scene, self.view)
+
+
+def displayable(image: np.ndarray, data_range: float) -> np.ndarray:
+    """8-bit RGB, from the first three bands."""
+    rgb = image[..., [0, 1, 2] if image.shape[2] > 2 else [0, 0, 0]] if image.shape[2] != 3 else image
+    return rgb if rgb.dtype == np.uint8 else (rgb * (255 / data_range) + 0.5).clip(0, 255).astype(np.uint8)
+
+
+class SceneViews:
+    """Methods go by their place in the study, and views by their first name. Of several runs, the first counts."""
+
+    def __init__(self, study: Study, scene: SceneId, split: str) -> None:
+        self.title, self._split = study.title(scene), split
+        self.entries = {place: m.runs[scene][0] for place, m in enumerate(study.methods) if scene in m.runs}
+        first = next((entry for entry in self.entries.values() if entry.result.views), None)
+        self._own_names: dict[int, dict[str, str]] = {}
+        for place, entry in self.entries.items():
+            known = dict(counterparts(first.result, entry.result)) if first else {}
+            matched = set(known.values())
+            self._own_names[place] = {name: name for name in entry.result.views if name not in matched} | known
+        everywhere = (name for names in self._own_names.values() for name in names)
+        self.names = list(dict.fromkeys([*(first.result.views if first else ()), *everywhere]))
+
+    def scores(self, method: int, key: str) -> dict[str, float]:
+        measure, own = self.entries[method].result.scores.get(key), self._own_names[method]
+        values = measure.per_view if measure else {}
+        return {name: values[own[name]] for name in self.names if own.get(name) in values}
+
+    def peers(self, method: int, key: str) -> list[int]:
+        """The methods whose values of `key` can be set against this one's, itself included."""
+
+        ours = self.entries[method].result
+        having = {place: entry.result for place, entry in self.entries.items() if key in entry.result.scores}
+        return [place for place, result in having.items() if method in having and not difference(result, ours, key)]
+
+    def spreads(self, quantity: Quantity) -> dict[str, float]:
+        """How far the methods lie apart on each view."""
+        scores = [self.scores(method, quantity.key) for method in self.entries]
+        values = {name: [of_method[name] for of_method in scores if name in of_method] for name in self.names}
+        return {name: max(v) - min(v) if max(v) > min(v) else 0 for name, v in values.items() if len(v) > 1}
+
+    def shots(self, name: str) -> dict[int, ViewImages]:
+        """Of the methods whose images are still there."""
+        found = {method: self._shot(method, own[name]) for method, own in self._own_names.items() if name in own}
+        return {m: shot for m, shot in found.items() if shot and has_images(*shot)}
+
+    def _shot(self, method: int, name: str) -> ViewImages | None:
+        entry = self.entries[method]
+        view = entry.result.views.get(name)
+        if entry.model and view and view.render:
+            return ViewImages(entry.model, view)
+        return self._unrecorded[method].get(name)
+
+    @cached_property
+    def _unrecorded(self) -> dict[int, dict[str, ViewImages]]:
+        """Another program's results name no files, so those in the usual places stand in."""
+        found: dict[int, dict[str, ViewImages]] = {place: {} for place in self.entries}
+        for place, entry in self.entries.items():
+            if entry.model and not entry.result.source:
+                reading = Reading(background_of(training_options(entry.model)))
+                for method in (m for m in find_methods(entry.model, self._split) if m.name == entry.name):
+                    found[place] = {
+                        view.name: ViewImages(entry.model, _as_stored(view, reading)) for view in method.views
+                    }
+        return found
+
+
+def _as_stored(view: View, reading: Reading) -> ViewResult:
+    render, truth = (FileRecord(str(path.absolute()), 0, "") for path in (view.render, view.truth))
+    return ViewResult(render=render, gt=truth, panels=(2, 0, 1, 0) if view.canvas else None, reading=reading.describe())
+
+
+def leading_quantity(study: Study) -> Quantity:
+    """The metric by which views are chosen: the perceptual one if there is one."""
+    metrics = [q for q in study.quantities if not q.is_cost and q.info.higher_is_better is not None]
+    return next((q for q in metrics if q.key.startswith("LPIPS")), (metrics or study.quantities)[0])

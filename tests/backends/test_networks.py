@@ -1,0 +1,115 @@
+"""Each backend's network against the torch expression that it replaces."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn import functional
+
+from splateval.backends.network import Comparison, Layer, Network, schedule
+from splateval.backends.numba.backend import NumbaBackend
+from support.scenes import pair, texture
+
+COMPARISON = Comparison(np.float32([0.01, 0.02, 0.015]), np.float32([-1, -2, -1.5]), 0, 1e-10)
+
+
+def convolution(inputs, outputs, size, stride=1, padding=0):
+    random = np.random.default_rng(inputs * outputs)
+    weight = random.normal(0, (2 / inputs / size**2) ** 0.5, (outputs, inputs, size, size))
+    numbers = (weight, random.normal(0, 0.1, outputs), random.uniform(size=outputs))
+    return Layer(size, stride, padding, False, *(values.astype(np.float32) for values in numbers))
+
+
+NETWORKS = {
+    "winograd": Network(
+        (convolution(3, 32, 3, 1, 1), convolution(32, 80, 3, 1, 1), Layer(2, 2), convolution(80, 48, 3, 1, 1))
+    ),
+    "strided": Network(
+        (convolution(3, 24, 7, 2, 2), Layer(3, 2, round_up=True), convolution(24, 40, 5, 1, 2), convolution(40, 20, 1))
+    ),
+}
+
+
+def whole_image_distances(network, render, truth):
+    features = (
+        torch.tensor(np.stack([render, truth]) * COMPARISON.gain + COMPARISON.offset).permute(0, 3, 1, 2).double()
+    )
+    for layer in network.layers:
+        if layer.weight is None:
+            features = functional.max_pool2d(features, layer.size, layer.stride, ceil_mode=layer.round_up)
+            continue
+        weight, bias, head = (torch.tensor(values).double() for values in (layer.weight, layer.bias, layer.head))
+        features = functional.conv2d(features, weight, bias, layer.stride, layer.padding).relu()
+        units = features / (features.norm(dim=1, keepdim=True) + 1e-10)
+        yield ((units[0] - units[1]) ** 2 * head[:, None, None]).sum(0).numpy()
+
+
+def distances(backend, network, renders, truth):
+    maps = backend.feature_distances(
+        [backend.upload(x) for x in renders], [backend.upload(truth)] * len(renders), network, COMPARISON
+    )
+    return [backend.download(layer)() for layer in maps]
+
+
+def assert_matches_torch(backend, network, render, truth):
+    for ours, expected in zip(
+        distances(backend, network, [render], truth), whole_image_distances(network, render, truth), strict=True
+    ):
+        np.testing.assert_allclose(ours[0], expected, atol=2e-5)
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+@given(height=st.integers(9, 150), width=st.integers(9, 90))
+def test_any_size_matches_torch(backend, name, height, width):
+    assert_matches_torch(backend, NETWORKS[name], *pair(height, width))
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_rings_wrap_on_a_wide_image(name):
+    assert_matches_torch(NumbaBackend(1), NETWORKS[name], *pair(131, 1303))
+
+
+@pytest.mark.parametrize("level", [0, 255])
+def test_flat_runs_are_copied_correctly(backend, level):
+    render, truth = pair(70, 211)
+    render[:, 31:], truth[20:, :150] = level, level
+    render[40, 120] = 128
+    assert_matches_torch(backend, NETWORKS["winograd"], render, truth)
+
+
+def test_threads_and_neighbours_change_no_bit():
+    render, truth = pair(97, 260)
+    alone = distances(NumbaBackend(1), NETWORKS["winograd"], [render], truth)
+    for threads in (2, 7, 64):
+        together = distances(NumbaBackend(threads), NETWORKS["winograd"], [texture(97, 260, 5), render], truth)
+        assert all(np.array_equal(a[0], b[1]) for a, b in zip(alone, together, strict=True))
+
+
+@given(height=st.integers(9, 300), steps=st.lists(st.integers(1, 20), min_size=5, max_size=5))
+def test_schedule_computes_each_row_once_and_only_from_finished_rows(height, steps):
+    network = NETWORKS["strided"]
+    heights, done = network.lengths(height), [0] * 5
+    for level, start, stop in schedule(network, height, steps):
+        assert start == done[level] < stop
+        if level:
+            assert min(network.layers[level - 1].rows_read(start, stop).stop, heights[level - 1]) <= done[level - 1]
+        done[level] = stop
+    assert done == heights
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="names x86 features")
+@pytest.mark.parametrize(("cpu", "features"), [("haswell", "+avx,+avx2,+fma"), ("x86-64", "+sse2")])
+def test_narrower_registers(cpu, features, tmp_path):
+    """SSE2 has the four lanes, and so the blocking, of Arm's NEON."""
+    environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features, "SPLATEVAL_CACHE": str(tmp_path)}
+    files = [__file__, __file__.replace("test_networks", "test_pixels")]
+    selection = "compiled and (any_size or flat_runs or window_means)"
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", *files, "-k", selection], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout

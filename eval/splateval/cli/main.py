@@ -16,11 +16,13 @@ from splateval.errors import SplatevalError
 COMMANDS = {
     "score": "score scenes, and write results.json, per_view.json and evaluation.json",
     "compare": "score two images or two folders, and print the result",
+    "render": "render a trained model's views, without CUDA",
     "table": "make paper tables from stored results",
     "baseline": "record scores to gate against",
     "check": "compare scores with a baseline, for CI",
     "report": "write an HTML report",
     "figure": "draw comparison figures and charts",
+    "correlate": "compare metrics with people's opinion scores",
     "metrics": "list the metrics",
     "weights": "fetch and verify network weights ahead of an offline run",
 }

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from splateval.errors import SplatevalError
 
 if TYPE_CHECKING:
-    from splateval.api.jobs import EvaluationError, evaluate, register_metric
+    from splateval.api.custom import register_metric
+    from splateval.api.jobs import EvaluationError, evaluate
     from splateval.api.scores import (
         avge,
         channel_psnr,
@@ -66,7 +67,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line starts quickly."""
-    for module in ("scores.model", "api.scores", "api.jobs") if name in __all__ else ():
+    for module in ("scores.model", "api.scores", "api.custom", "api.jobs") if name in __all__ else ():
         if found := getattr(import_module(f"splateval.{module}"), name, None):
             globals()[name] = found
             return found

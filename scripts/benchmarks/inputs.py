@@ -70,9 +70,9 @@ class Bench:
     def wants(self, case: str) -> bool:
         return self.only.lower() in case.lower()
 
-    def warm_up(self) -> None:
+    def warm_up(self, *options: object) -> None:
         """Fills the caches of compiled code and weights."""
-        process(*score(self.make_scene("warm-up", 1500, 1400, 1)))()
+        process(*score(self.make_scene("warm-up", 1500, 1400, 1), *options))()
 
 
 def save(path: Path, pixels: np.ndarray) -> None:

@@ -1,4 +1,4 @@
-"""The default job as a whole process."""
+"""Real scenes, with flat backgrounds or shared ground truth, beside baselines A, B, C and scikit-image."""
 
 from benchmarks.baselines import export_onnx
 from benchmarks.inputs import Bench, score

@@ -3,7 +3,6 @@
 import os
 import platform
 import re
-import statistics
 import subprocess
 import sys
 import time
@@ -17,6 +16,9 @@ from splateval.machine import usable_cores
 ROOT = Path(__file__).parents[2]
 SPLATEVAL = [sys.executable, "-m", "splateval"]
 BASELINE = [sys.executable, "-m", "benchmarks.baselines"]
+
+# By default glibc returns each large block to the system, and torch then spends much of its time on page faults.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(16 << 30)}
 
 # A child starts with its parent's peak memory, so a small process stands between.
 _MEASURED = (
@@ -54,8 +56,10 @@ def process(*command: object, **environment: str) -> Callable[[], str]:
 
 
 def usage(*command: object, **environment: str) -> Usage:
+    """Time and peak memory as users see them, which is with the allocator's default settings."""
+    defaults = ["env", *(f"-u{name}" for name in KEEP_FREED_MEMORY)]
     start = time.perf_counter()
-    peak = int(process(sys.executable, "-S", "-c", _MEASURED, *command, **environment)())
+    peak = int(process(*defaults, sys.executable, "-S", "-c", _MEASURED, *command, **environment)())
     return Usage(time.perf_counter() - start, peak * (1 if sys.platform == "darwin" else 1024) / 1e9)
 
 
@@ -69,14 +73,14 @@ def seconds(work: Callable[[], object], at_least: float = 0) -> float:
 
 
 def interleaved(rivals: Mapping[str, Callable[[], object]], repeats: int, at_least: float = 0) -> dict[str, float]:
-    """The median seconds of each."""
+    """The seconds of each rival's best round."""
     rounds = []
     for _ in range(repeats):
         rounds.append({})
         for name, work in rivals.items():
             time.sleep(0.05)  # the last rival's threads spin for a while
             rounds[-1][name] = seconds(work, at_least)
-    return {name: statistics.median(times[name] for times in rounds) for name in rivals}
+    return {name: min(times[name] for times in rounds) for name in rivals}
 
 
 def duration(value: float) -> str:

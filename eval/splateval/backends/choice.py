@@ -8,7 +8,8 @@ _WORTH_COMPILING = 2_000_000
 
 
 def should_compile(pixels: int, with_network: bool) -> bool:
-    return pixels >= _WORTH_COMPILING or is_compiled("winograd" if with_network else "*")
+    modules = ["winograd"] if with_network else ["pixels", "windows"]
+    return pixels >= _WORTH_COMPILING or any(is_compiled(f"splateval.backends.numba.{m}") for m in modules)
 
 
 def cpu_backend(compiled: bool, threads: int) -> Backend:

@@ -81,7 +81,7 @@ def test_many_bands(layout, tmp_path):
     options = {"planarconfig": layout} if layout in ("contig", "separate") else {}
     tifffile.imwrite(tmp_path / "a.tif", bands if layout in ("contig", "bare") else bands.transpose(2, 0, 1), **options)
     np.testing.assert_allclose(fractions(tmp_path / "a.tif", data_range=4095), bands / 4095, atol=1e-7)
-    assert "12-bit" in read_picture(tmp_path / "a.tif", Reading()).warnings[0]
+    assert read_picture(tmp_path / "a.tif", Reading()).range_assumed
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_rotation_tag_is_reported_and_ignored(suffix, tmp_path):
     exif = Image.Exif()
     exif[274] = 6
     picture = read_picture(save(tmp_path / f"a.{suffix}", IMAGE, exif=exif), Reading())
-    assert picture.pixels.shape == IMAGE.shape and "rotation" in picture.warnings[0]
+    assert picture.pixels.shape == IMAGE.shape and picture.orientation == 6
     assert picture.lossy == (suffix in ("jpg", "webp"))
 
 

@@ -1,5 +1,6 @@
 """Fingerprints of files and of pixels. They detect change; they are not a defence against forgery."""
 
+import io
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,12 @@ def inspect_file(path: Path, with_hash: bool = True) -> FileInfo:
         while with_hash and (chunk := file.read(1 << 20)):
             digest.update(chunk)
         return FileInfo(size, file.tell(), digest.hexdigest())
+
+
+def inspect_bytes(name: str, data: bytes) -> FileInfo:
+    """The same for a file that is not on disk, such as a member of an archive."""
+    with reading_errors(name):
+        return FileInfo(read_size(name, io.BytesIO(data)), len(data), bytes_hash(data))
 
 
 def bytes_hash(data: bytes) -> str:

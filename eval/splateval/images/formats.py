@@ -14,36 +14,45 @@ import numpy as np
 
 from splateval.errors import ImageError
 
-MAX_PIXELS = 250_000_000
+# Up to four channels count as one value per pixel. Beyond that, every band counts.
+MAX_VALUES = 250_000_000
+MAX_BANDS = 512
 
 _ORIENTATION = 274
 
+Shape = tuple[int, ...]
+
 
 class Samples(NamedTuple):
-    """`values` is (height, width, channels). With `alpha` ("straight" or "premultiplied"), it comes last."""
+    """`values` is (height, width, channels). With `alpha` ("straight" or "premultiplied"), it comes last.
+
+    `orientation` is the EXIF tag, where 1 is upright.
+    """
 
     values: np.ndarray
     alpha: str | None = None
     lossy: bool = False
-    rotated: bool = False
+    orientation: int = 1
     largest: int | None = None  # where the file has fewer bits than the array's type
 
 
 class _Png:
-    def size(self, file: BinaryIO) -> tuple[int, int]:
+    def shape(self, file: BinaryIO) -> Shape:
         name, width, height = struct.unpack(">4sII", file.read(24)[12:])
         if name != b"IHDR":
             raise ValueError("no PNG header")
-        return width, height
+        return height, width
 
     def decode(self, data: bytes) -> Samples:
         values = np.atleast_3d(imagecodecs.png_decode(data))
-        rotated = b"eXIf" in data[: data.find(b"IDAT")] and _is_rotated(_Pillow("Png").open(io.BytesIO(data)))
-        return Samples(values, "straight" if values.shape[2] in (2, 4) else None, rotated=rotated)
+        has_exif = b"eXIf" in data[: data.find(b"IDAT")]
+        orientation = _orientation(_Pillow("Png").open(io.BytesIO(data))) if has_exif else 1
+        return Samples(values, "straight" if values.shape[2] in (2, 4) else None, orientation=orientation)
 
 
-def _is_rotated(image: Any) -> bool:
-    return image.getexif().get(_ORIENTATION, 1) > 1
+def _orientation(image: Any) -> int:
+    tag = image.getexif().get(_ORIENTATION)
+    return tag if tag in range(1, 9) else 1
 
 
 class _Pillow:
@@ -54,24 +63,24 @@ class _Pillow:
         """The plugin itself, since `Image.open` has a lower, global pixel limit."""
         return getattr(import_module(f"PIL.{self._plugin}ImagePlugin"), f"{self._plugin}ImageFile")(file)
 
-    def size(self, file: BinaryIO) -> tuple[int, int]:
-        return self.open(file).size
+    def shape(self, file: BinaryIO) -> Shape:
+        return self.open(file).size[::-1]
 
     def decode(self, data: bytes) -> Samples:
         image = self.open(io.BytesIO(data))
         mode = "RGBA" if image.has_transparency_data else "RGB"
         values = np.asarray(image if image.mode == mode else image.convert(mode))
         lossy = self._plugin == "Jpeg" or (self._plugin == "WebP" and b"VP8L" not in data.partition(b"VP8 ")[0])
-        return Samples(values, "straight" if mode == "RGBA" else None, lossy, _is_rotated(image))
+        return Samples(values, "straight" if mode == "RGBA" else None, lossy, _orientation(image))
 
 
 class _Tiff:
-    def size(self, file: BinaryIO) -> tuple[int, int]:
+    def shape(self, file: BinaryIO) -> Shape:
         import tifffile
 
         with tifffile.TiffFile(file) as tiff:
             series = tiff.series[0]
-            return _size_of(self._arrange(np.broadcast_to(0, series.shape), series))
+            return self._arrange(np.broadcast_to(0, series.shape), series).shape
 
     def decode(self, data: bytes) -> Samples:
         import tifffile
@@ -90,8 +99,8 @@ class _Tiff:
             ):
                 raise ValueError(f"its colour space is {kinds(page.photometric).name}, not RGB or grey")
             alpha = {(1,): "premultiplied", (2,): "straight"}.get(tuple(page.extrasamples))
-            rotated = page.tags.valueof(_ORIENTATION, 1) > 1
-            return Samples(values, alpha, page.compression == tifffile.COMPRESSION.JPEG, rotated, largest)
+            orientation = int(page.tags.valueof(_ORIENTATION, 1))
+            return Samples(values, alpha, page.compression == tifffile.COMPRESSION.JPEG, orientation, largest)
 
     def _arrange(self, values: np.ndarray, series: Any) -> np.ndarray:
         if series.kind == "shaped" and series.axes == "QYX":  # an array saved with no word on its axes
@@ -101,23 +110,19 @@ class _Tiff:
 
 
 class _Npy:
-    def size(self, file: BinaryIO) -> tuple[int, int]:
+    def shape(self, file: BinaryIO) -> Shape:
         npy = np.lib.format
         read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-        return _size_of(_channels_last(np.broadcast_to(0, read_header(file)[0])))
+        return _channels_last(np.broadcast_to(0, read_header(file)[0])).shape
 
     def decode(self, data: bytes) -> Samples:
         return Samples(_channels_last(np.load(io.BytesIO(data), allow_pickle=False)))
 
 
-def _size_of(values: np.ndarray) -> tuple[int, int]:
-    return values.shape[1], values.shape[0]
-
-
 def _channels_last(values: np.ndarray) -> np.ndarray:
     """The channels are the last axis, unless the first is the shortest and the last is too long for colours."""
     values = values[0] if values.ndim == 4 and len(values) == 1 else values
-    if values.ndim not in (2, 3):
+    if values.ndim not in (2, 3) or 0 in values.shape:
         raise ValueError(f"an array of shape {values.shape} is not one image")
     if values.ndim == 3 and values.shape[2] > 4 and len(values) < min(values.shape[1:]):
         return np.moveaxis(values, 0, 2)
@@ -142,7 +147,7 @@ def _format_of(start: bytes) -> _Png | _Pillow | _Tiff | _Npy:
 
 
 @contextmanager
-def reading_errors(path: Path) -> Iterator[None]:
+def reading_errors(name: Path | str) -> Iterator[None]:
     """Decoders raise all kinds of exceptions for a damaged file."""
     try:
         yield
@@ -150,22 +155,27 @@ def reading_errors(path: Path) -> Iterator[None]:
         raise
     except Exception as error:
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        raise ImageError(f"{path} cannot be read ({cause}). If it is damaged or cut short, save it again.") from error
+        raise ImageError(f"{name} cannot be read ({cause}). If it is damaged or cut short, save it again.") from error
 
 
-def read_size(path: Path, file: BinaryIO) -> tuple[int, int]:
+def read_size(name: Path | str, file: BinaryIO) -> tuple[int, int]:
     """Width and height, from the header alone."""
     reader = _format_of(file.read(4))
     file.seek(0)
-    width, height = reader.size(file)
-    if not 0 < width * height <= MAX_PIXELS:
+    height, width, bands = (*reader.shape(file), 1)[:3]
+    if not 0 < width * height <= MAX_VALUES:
         raise ImageError(
-            f"{path} is {width}x{height}; an image has 1 to {MAX_PIXELS:,} pixels. Crop it or scale it down."
+            f"{name} is {width}x{height}; an image has 1 to {MAX_VALUES:,} pixels. Crop it or scale it down."
+        )
+    if bands > MAX_BANDS or (bands > 4 and width * height * bands > MAX_VALUES):
+        raise ImageError(
+            f"{name} is {width}x{height} with {bands:,} bands or pages; such an image has at most {MAX_BANDS} bands"
+            f" and {MAX_VALUES:,} values. Save each view as a file of its own, or crop it."
         )
     return width, height
 
 
-def decode(path: Path, data: bytes) -> Samples:
-    with reading_errors(path):
-        read_size(path, io.BytesIO(data))
+def decode(name: Path | str, data: bytes) -> Samples:
+    with reading_errors(name):
+        read_size(name, io.BytesIO(data))
         return _format_of(data[:4]).decode(data)

@@ -16,13 +16,20 @@ PLAUSIBLE = (-0.5, 2.5)
 
 
 class Picture(NamedTuple):
-    """`pixels` is (height, width, channels), uint8 or float32. `choices` names those of `Reading` that mattered."""
+    """`pixels` is (height, width, channels), uint8 or float32. `choices` names those of `Reading` that mattered.
+
+    `orientation` is the file's rotation tag, which is not applied. `range_assumed` says that nothing but a type of
+    more than 8 bits speaks for the data range.
+    """
 
     pixels: np.ndarray
     data_range: float
     choices: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     lossy: bool = False
+    orientation: int = 1
+    range_assumed: bool = False
+    out_of_range: bool = False
 
     def halves(self) -> tuple["Picture", "Picture"]:
         """The render and the ground truth of a canvas."""
@@ -56,75 +63,113 @@ def range_doubts(high: float, data_range: float, option: str) -> list[str]:
 def read_samples(path: Path, expected_hash: str | None = None) -> Samples:
     with reading_errors(path):
         data = path.read_bytes()
+    return decode_samples(path, data, expected_hash)
+
+
+def decode_samples(name: Path | str, data: bytes, expected_hash: str | None = None) -> Samples:
     if expected_hash and bytes_hash(data) != expected_hash:
-        raise ImageError(f"{path} has changed since it was checked. Score it again once rendering has finished.")
-    return decode(path, data)
+        raise ImageError(f"{name} has changed since it was checked. Score it again once rendering has finished.")
+    return decode(name, data)
 
 
 def read_picture(path: Path, reading: Reading, expected_hash: str | None = None) -> Picture:
+    return picture_of(read_samples(path, expected_hash), path, reading)
+
+
+def picture_of(samples: Samples, name: Path | str, reading: Reading) -> Picture:
     """Grey becomes three equal channels, so that a picture scores the same however it was saved."""
-    samples = read_samples(path, expected_hash)
-    values, type_range = samples.values, samples.largest or range_of_type(samples.values.dtype.name)
-    choices, warnings = [], []
-    if samples.rotated:
-        warnings.append("a rotation tag is ignored; pixels are compared in stored order")
-    if values.dtype.itemsize == 1 and type_range:
-        data_range = 255.0
-        pixels = values.astype(np.uint8, copy=False) if type_range == 255 else values * np.uint8(255 // type_range)
-        opaque = 255.0
+    values = samples.values
+    type_range = samples.largest or range_of_type(values.dtype.name)
+    is_wide = values.dtype.itemsize > 1 or type_range is None
+    if is_wide:
+        data_range, pixels = _wide_range(name, values, reading.data_range or type_range), values.astype(np.float32)
+        choices = ["data_range"]
     else:
-        data_range, pixels = _wide_range(path, values, reading.data_range or type_range), values.astype(np.float32)
-        opaque = type_range or data_range
-        choices.append("data_range")
-        warnings += _check_wide(path, pixels[..., :-1] if samples.alpha else pixels, data_range)
-    pixels, alpha = (pixels[..., :-1], pixels[..., -1:]) if samples.alpha else (pixels, None)
-    if pixels.shape[2] == 1:
-        pixels = pixels.repeat(3, 2)
-    if alpha is not None and alpha.min() < opaque:
-        cover = alpha / np.float32(opaque)
-        behind = np.array(_background(path, reading), np.float32) * np.float32(data_range) * (1 - cover)
-        pixels = (pixels if samples.alpha == "premultiplied" else pixels * cover) + behind
+        data_range, pixels, choices = 255.0, _eight_bit(values, int(type_range or 255)), []
+    opaque = data_range
+    if is_wide and type_range and pixels.shape[2] in (2, 4) and pixels[..., -1].max() <= type_range:
+        opaque = type_range if samples.alpha else min(type_range, max(data_range, pixels[..., -1].max()))
+    alpha_kind = samples.alpha or unmarked_alpha(pixels, opaque)
+    colours = pixels[..., :-1] if alpha_kind else pixels
+    out_of_range = False
+    if is_wide:
+        low, high = float(colours.min()), float(colours.max())
+        check_values(str(name), low, high, data_range, "--data-range")
+        out_of_range = low < 0 or high > data_range
+    if colours.shape[2] == 1:
+        colours = colours.repeat(3, 2)
+    if alpha_kind and pixels[..., -1].min() < opaque:
+        cover = pixels[..., -1:] / np.float32(opaque)
+        behind = np.array(_background(name, reading), np.float32) * np.float32(data_range) * (1 - cover)
+        colours = (colours if alpha_kind == "premultiplied" else colours * cover) + behind
         choices.append("background")
-    return Picture(np.ascontiguousarray(pixels), data_range, tuple(choices), tuple(warnings), samples.lossy)
+    return Picture(
+        np.ascontiguousarray(colours),
+        data_range,
+        tuple(choices),
+        lossy=samples.lossy,
+        orientation=samples.orientation,
+        range_assumed=is_wide and reading.data_range is None and data_range in (1, 65535),
+        out_of_range=out_of_range,
+    )
 
 
-def _wide_range(path: Path, values: np.ndarray, data_range: float | None) -> float:
+def unmarked_alpha(values: np.ndarray, opaque: float) -> str | None:
+    """The kind of alpha that the last of four bands is, where the file cannot say, or None for a measured band.
+
+    Alpha is opaque or clear nearly everywhere, and measurements are not.
+    """
+    if values.shape[2] != 4:
+        return None
+    band = values[..., 3]
+    solid, clear = (band >= 0.98 * opaque).mean(), (band <= 0.02 * opaque).mean()
+    if band.max() > 1.001 * opaque or solid < 0.01 or solid + clear < 0.75:
+        return None
+    # Straight colours exceed their alpha somewhere along an edge, and premultiplied ones never do.
+    return "straight" if (values[..., :3] > values[..., 3:] + opaque / 255).any() else "premultiplied"
+
+
+def _eight_bit(values: np.ndarray, largest: int) -> np.ndarray:
+    if largest == 255:
+        return values.astype(np.uint8, copy=False)
+    if 255 % largest == 0:
+        return values * np.uint8(255 // largest)
+    return values * np.float32(255) / np.float32(largest)
+
+
+def _wide_range(name: Path | str, values: np.ndarray, data_range: float | None) -> float:
     if values.dtype.kind not in "iuf":
-        raise ImageError(f"{path} holds {values.dtype} values, which are not pixels. Save real numbers.")
+        raise ImageError(f"{name} holds {values.dtype} values, which are not pixels. Save real numbers.")
     if data_range is None:
-        raise ImageError(f"{path} holds {values.dtype} values, whose type implies no range. Give it with --data-range.")
+        raise ImageError(f"{name} holds {values.dtype} values, whose type implies no range. Give it with --data-range.")
     return float(data_range)
 
 
-def _check_wide(path: Path, pixels: np.ndarray, data_range: float) -> list[str]:
-    low, high = float(pixels.min()), float(pixels.max())
-    check_values(str(path), low, high, data_range, "--data-range")
-    if low < 0 or high > data_range:
-        return [f"some values lie outside 0 to {data_range:g}; they are scored as they are"]
-    return range_doubts(high, data_range, "--data-range")
-
-
-def _background(path: Path, reading: Reading) -> tuple[float, ...]:
+def _background(name: Path | str, reading: Reading) -> tuple[float, ...]:
     if reading.background is None:
         raise ImageError(
-            f"{path} has transparent pixels. Say what lies behind them with --background white, black or R,G,B."
+            f"{name} has transparent pixels. Say what lies behind them with --background white, black or R,G,B."
         )
     return parse_colour(reading.background)
 
 
 def read_mask(path: Path, expected_hash: str | None = None) -> np.ndarray:
+    return mask_of(read_samples(path, expected_hash), path)
+
+
+def mask_of(samples: Samples, name: Path | str) -> np.ndarray:
     """(height, width) from 0 to 1, where 1 is scored. Transparency, if there is any, is the mask."""
-    samples = read_samples(path, expected_hash)
     values = samples.values.astype(np.float32)
     full = samples.largest or range_of_type(samples.values.dtype.name) or 1
-    if samples.alpha and values[..., -1].min() < full:
+    has_alpha = samples.alpha or unmarked_alpha(values, full)
+    if has_alpha and values[..., -1].min() < full:
         mask = values[..., -1]
     else:
-        mask = values[..., : -1 if samples.alpha else None].max(2)
+        mask = values[..., : -1 if has_alpha else None].max(2)
     if not 0 <= mask.min() <= mask.max() <= full:
-        raise ImageError(f"the mask {path} has values outside 0 to {full:g}. Save it as a black and white image.")
+        raise ImageError(f"the mask {name} has values outside 0 to {full:g}. Save it as a black and white image.")
     if 0 < (top := mask.max()) < 0.9 * full:  # a label or a palette's colour, and no weight
         if ((mask > 0) & (mask < top)).any():
-            raise ImageError(f"the mask {path} has several shades and no white. Save it as a black and white image.")
+            raise ImageError(f"the mask {name} has several shades and no white. Save it as a black and white image.")
         full = top
     return mask / np.float32(full)

@@ -1,0 +1,1 @@
+"""Looks for mechanical slips, such as swapped channels, that spoil the score of a good render."""

@@ -3,7 +3,7 @@
 import argparse
 
 from splateval.cli.console import SUCCESS, say
-from splateval.metrics.table import METRICS
+from splateval.metrics.table import all_metrics
 from splateval.words import columns
 
 
@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     rows = [["Key", "Better", "Unit", "Smallest", "Per", "Signature" if options.signatures else "What it is"]]
-    for key, metric in METRICS.items():
+    for key, metric in all_metrics().items():
         better, scope = "higher" if metric.higher_is_better else "lower", "set" if metric.reduce else "view"
         text = str(metric.signature()) if options.signatures else metric.summary
         rows.append([key, better, metric.unit, f"{metric.smallest_side} px", scope, text])

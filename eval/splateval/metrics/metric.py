@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
 from importlib import import_module
@@ -30,6 +30,8 @@ _CHOICES = {
     "base": ("MS-SSIM", "SSIM"),
     "ssim": ("SSIM", "SSIM-sk7"),
 }
+# Beyond these, float32 overflows or a filter outgrows any image.
+_LIMITS = {"size": (2, 255), "sigma": (0.01, 1000), "k1": (1e-15, 1), "k2": (1e-15, 1), "ppd": (1, 1000)}
 
 
 @cache
@@ -45,7 +47,8 @@ class Metric(MetricInfo):
     """`function(pairs, **options)` gives one value per pair, and is named as "module:function" to load late.
 
     `formula` is its id in signatures, and never changes; raise `revision` when its values do.
-    `parts(options)` gives the keys of the metrics that it is built from, whose revisions then count too.
+    `parts` has the keys of the metrics that it is built from, whose revisions then count too.
+    Like `smallest`, it may be a function of the options.
     With `reduce`, the function gives features per pair, and `reduce` turns a whole set's into one value.
     `load(weights_folder, **options)` fetches what it needs and names the weights.
     A metric that does not need a reference looks at `pairs.renders` alone.
@@ -67,7 +70,7 @@ class Metric(MetricInfo):
     reduce: str | None = None
     correction: str = "none"
     revision: int = 1
-    parts: Callable[[Options], Sequence[str]] = lambda options: ()
+    parts: Sequence[str] | Callable[[Options], Sequence[str]] = ()
     needs_reference: bool = True
 
     @property
@@ -98,7 +101,8 @@ class Metric(MetricInfo):
         from splateval.metrics.table import METRICS
 
         revised: set[tuple[str, int]] = set()
-        for part in (METRICS[key] for key in self.parts(self.options)):
+        for key in self.parts(self.options) if callable(self.parts) else self.parts:
+            part = METRICS[key]
             revised |= part._revised_parts()
             if part.revision > 1:
                 revised.add((part.formula, part.revision))
@@ -151,12 +155,9 @@ def _checked(name: str, value: Any, default: Any) -> Any:
         if text in choices:
             return choices[text]
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-    try:
-        number = type(default)(text)
-    except ValueError:
-        number = 0
-    if not (1 if name == "size" else 0) < number < math.inf:
-        raise InputError(
-            f"{name} must be {'a whole number above 1' if name == 'size' else 'a positive number'}, not {value!r}."
-        )
-    return number
+    low, high = _LIMITS[name]
+    with suppress(ValueError):
+        if low <= (number := type(default)(text)) <= high:
+            return number
+    kind = "a whole number" if isinstance(default, int) else "a positive number"
+    raise InputError(f"{name} must be {kind} from {low:g} to {high:g}, not {value!r}.")

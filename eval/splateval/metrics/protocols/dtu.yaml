@@ -6,3 +6,4 @@ metrics:
   LPIPS:
   AVGE: {ssim: SSIM-sk7}
 preparation: {mask_policy: dtu}
+masks: DNGaussian keeps the object masks in mask/ in the scene. White is the object.

@@ -4,3 +4,4 @@ metrics:
   PSNR:
   LPIPS: {net: alex, input: scaled}
 preparation: {quantize: true, mask_policy: dycheck}
+masks: They are the co-visibility masks of the DyCheck dataset. White is scored.

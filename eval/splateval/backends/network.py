@@ -12,6 +12,7 @@ class Layer:
     """Max pooling, or a convolution and ReLU if there is a `weight` (out, in, size, size).
 
     `head` weighs the channels of a layer at which two images' features are compared.
+    With `l2`, pooling takes sqrt(blur(x²) + 1e-12) instead of the maximum, as in DISTS.
     """
 
     size: int
@@ -21,6 +22,7 @@ class Layer:
     weight: np.ndarray | None = None
     bias: np.ndarray | None = None
     head: np.ndarray | None = None
+    l2: bool = False
 
     def output_length(self, length: int) -> int:
         span = length + 2 * self.padding - self.size

@@ -1,7 +1,7 @@
 """Streams images through a network in row bands, keeping only a ring of rows per level."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -10,13 +10,14 @@ import numpy as np
 from splateval.backends.network import Band, Comparison, Layer, Network, schedule
 from splateval.backends.numba.direct import DirectConvolution
 from splateval.backends.numba.features import MaxPooling, compare_features
+from splateval.backends.numba.moments import L2Pooling
 from splateval.backends.numba.pool import ThreadPool
 from splateval.backends.numba.product import ROWS, pack, whole_panels
 from splateval.backends.numba.ring import Ring
 from splateval.backends.numba.simd import aligned_zeros
 from splateval.backends.numba.winograd import WinogradConvolution
 
-Operation = DirectConvolution | WinogradConvolution | MaxPooling
+Operation = DirectConvolution | WinogradConvolution | MaxPooling | L2Pooling
 
 _packing = threading.Lock()
 
@@ -28,7 +29,7 @@ def _stored_channels(network: Network) -> list[int]:
 
 def _operation(layer: Layer, input_channels: int) -> Operation:
     if layer.weight is None:
-        return MaxPooling(layer)
+        return L2Pooling(layer) if layer.l2 else MaxPooling(layer)
     return WinogradConvolution(layer) if WinogradConvolution.fits(layer) else DirectConvolution(layer, input_channels)
 
 
@@ -46,7 +47,7 @@ class _Plan(NamedTuple):
 class Stream:
     """One network on one pool. The rings are reused for as long as the images keep their shape."""
 
-    def __init__(self, network: Network, pool: ThreadPool) -> None:
+    def __init__(self, network: Network, pool: ThreadPool, fast: bool = False) -> None:
         self._network, self._pool = network, pool
         with _packing:
             self._operations = _operations(network)
@@ -54,17 +55,16 @@ class Stream:
         self._heads = {level: pack(layer.head[None]).ravel() for level, layer in layers if layer.head is not None}
         self._plan = _Plan((), [], [])
 
-    def distances(self, images: Sequence[np.ndarray], pairs: np.ndarray, comparison: Comparison) -> list[np.ndarray]:
+    def bands(
+        self, images: Sequence[np.ndarray], gain: np.ndarray, offset: np.ndarray
+    ) -> Iterator[tuple[int, Ring, int, int]]:
+        """(level, ring, start, stop) for each band. Its rows stay in the ring until the next is asked for."""
         height, width = images[0].shape[:2]
         if self._plan.shape != (len(images), height, width):
             self._plan = _Plan((), [], [])  # frees the old rings first
             self._plan = self._make_plan(len(images), height, width)
         _, bands, rings = self._plan
-        maps = {
-            level: np.empty((len(pairs), rings[level].height, rings[level].width), np.float32) for level in self._heads
-        }
-        gain, offset = (np.tile(values, (width, 1)) for values in (comparison.gain, comparison.offset))
-        guards = np.float32(comparison.inside_root), np.float32(comparison.outside_root)
+        gain, offset = np.tile(gain, (width, 1)), np.tile(offset, (width, 1))
         for level, start, stop in bands:
             ring = rings[level]
             if level == 0:
@@ -73,6 +73,13 @@ class Stream:
                     rows[slots, ring.margin : ring.margin + width] = image[start:stop] * gain + offset
             else:
                 self._operations[level - 1](self._pool, rings[level - 1], ring, start, stop)
+            yield level, ring, start, stop
+
+    def distances(self, images: Sequence[np.ndarray], pairs: np.ndarray, comparison: Comparison) -> list[np.ndarray]:
+        heights, widths = map(self._network.lengths, images[0].shape[:2])
+        maps = {level: np.empty((len(pairs), heights[level], widths[level]), np.float32) for level in self._heads}
+        guards = np.float32(comparison.inside_root), np.float32(comparison.outside_root)
+        for level, ring, start, stop in self.bands(images, comparison.gain, comparison.offset):
             if level in maps:
                 self._pool.run(compare_features, ring, start, stop, pairs, self._heads[level], *guards, maps[level])
         return list(maps.values())

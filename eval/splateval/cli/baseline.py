@@ -1,67 +1,124 @@
 """`splateval baseline`."""
 
 import argparse
-from contextlib import closing
 from pathlib import Path
 
-from splateval.cli.console import SUCCESS, deliver, say
-from splateval.cli.options import add_scene_options, add_scoring_options, settings_from
+import msgspec
+
+from splateval.cli import gating
+from splateval.cli.console import SUCCESS, complain_all, deliver, say
+from splateval.cli.options import settings_from
 from splateval.errors import InputError
-from splateval.gate.recording import name_scenes, summarise_runs
-from splateval.pipeline.settings import Settings
+from splateval.gate.costs import attach_costs
+from splateval.gate.matching import Matches, match_scenes, name_scenes, require_seeds
+from splateval.gate.recording import record_scene, updated
+from splateval.gate.tolerances import GateConfig
+from splateval.present.verdicts import proposed_tolerances
 from splateval.scenes.walker import expand
-from splateval.scores.model import RunResult, SceneResult
-from splateval.store.baseline import FORMAT_VERSION, Baseline, check_replaceable
-from splateval.words import columns, counted, listing
-
-
-def add_gate_options(parser: argparse.ArgumentParser) -> None:
-    add_scene_options(parser, "--results-dir")
-    parser.add_argument(
-        "--repeats", action="store_true", help="each PATH is a run of the same job (implied by names like seed0)"
-    )
-    add_scoring_options(parser)
+from splateval.scores.model import SceneResult
+from splateval.store.baseline import Baseline, baseline_text, read_baseline, read_replaceable
+from splateval.store.readers.entry import COSTS
+from splateval.study.config import ColumnConfig
+from splateval.words import alternatives, counted, listing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", type=Path, default=Path("baseline.json"), metavar="FILE", help="default: baseline.json"
-    )
-    add_gate_options(parser)
-
-
-def score_runs(options: argparse.Namespace, settings: Settings) -> tuple[RunResult, dict[str, list[SceneResult]]]:
-    """Scores what is missing or out of date, and groups the runs by scene."""
-    from splateval.cli.progress import Progress
-    from splateval.pipeline.evaluate import evaluate_paths
-
-    with closing(Progress(options.quiet)) as progress:
-        result = evaluate_paths(options.model_paths, settings, progress)
-    return result, name_scenes(result.scenes, expand(options.model_paths) if options.repeats else ())
+    add = parser.add_argument
+    add("-o", "--output", type=Path, default=Path("baseline.json"), metavar="FILE", help="default: baseline.json")
+    modes = parser.add_mutually_exclusive_group()
+    modes.add_argument("--update", action="store_true", help="accept these scenes' new values, and keep the others")
+    modes.add_argument("--replace", action="store_true", help="drop the scenes of FILE that are not given now")
+    add("--costs", nargs="*", metavar="NAME", help=f"gate costs too: all that are found, or some of {', '.join(COSTS)}")
+    gating.add_gate_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    settings = settings_from(options)
-    check_replaceable(options.output)
-    result, named = score_runs(options, settings)
-    if result.failures:
-        raise InputError("\n".join([*result.failures, "No baseline was written."]))
-    scenes = summarise_runs(named, settings.metrics)
-    for name, runs in named.items():
-        if partial := {method for run in runs for method in run.methods} - scenes[name].keys():
-            raise InputError(f"some runs of {name} lack {listing(sorted(partial))}. Choose others with --methods.")
-    baseline = Baseline(FORMAT_VERSION, settings.split, settings.protocol, list(settings.methods), scenes)
-    deliver(baseline.text(), options.output)
-    proposals = [
-        [scene, method, key, str(recorded.runs), f"{values.tolerance.mean:g}", f"{values.tolerance.view:g}"]
-        for scene, methods in scenes.items()
-        for method, recorded in methods.items()
-        for key, values in recorded.metrics.items()
-        if values.tolerance
-    ]
-    if not options.quiet and str(options.output) != "-":
-        say(f"Recorded {listing(baseline.keys())} of {counted(len(scenes), 'scene')} in {options.output}.")
-        if proposals:
-            say("These tolerances follow from the spread of the runs. `check` uses them unless a config has others.")
-            say(columns([["Scene", "Method", "Metric", "Runs", "Mean", "View"], *proposals], left=3))
+    file, config = options.output, gating.gate_config(options)
+    earlier = read_baseline(file) if options.update else read_replaceable(file)
+    base = earlier if earlier and options.update else Baseline({})
+    settings = gating.settings_of(base, file, options) if options.update else settings_from(options)
+    columns = gating.cost_columns(base, GateConfig()) | _chosen_costs(options.costs, config)
+
+    matches = match_scenes(base, gating.score_runs(options, settings))
+    matches = matches.only(options.scenes) if options.scenes else matches
+    runs = matches.folders()
+    if failures := [message for run in runs for message in run.messages("failures")]:
+        raise InputError("\n".join([*failures, "No baseline was written."]))
+    complain_all(warning=[message for run in runs for message in run.messages("warnings")], note=matches.notes)
+    attach_costs(runs, columns)
+    scenes = {name: record_scene(name, found) for name, found in _named(matches, options).items()}
+
+    baseline = updated(base, scenes, keep_methods=bool(options.methods))
+    baseline.options = base.options | gating.options_to_record(options, runs, file)
+    if accepted := {*base.options.get("accept", ()), *baseline.options.get("accept", ())}:
+        baseline.options["accept"] = sorted(accepted)
+    baseline.costs = _found_costs(baseline, columns, options, config)
+    if not options.update:
+        baseline.split, baseline.protocol, baseline.methods = settings.split, settings.protocol, list(settings.methods)
+    elif (settings.split, settings.protocol) != (base.split, base.protocol):
+        raise InputError("--update cannot change the split or the protocol. Record all scenes again.")
+    if earlier and not (options.update or options.replace):
+        _keep_scenes(earlier, match_scenes(earlier, runs), baseline, file)
+    deliver(baseline_text(baseline), file)
+    if not options.quiet and str(file) != "-":
+        which = listing(scenes) if options.update else counted(len(scenes), "scene")
+        say(f"Recorded {listing(baseline.keys(), 9)} of {which} in {file}.")
+        if table := proposed_tolerances(scenes):
+            say(table)
     return SUCCESS
+
+
+def _named(matches: Matches, options: argparse.Namespace) -> dict[str, list[SceneResult]]:
+    known = {scene: runs for scene, runs in matches.runs.items() if runs}
+    if options.scenes and (absent := [scene for scene in matches.runs if scene not in known]):
+        raise InputError(f"no folder holds the scene {listing(absent)}. Give it with -m.")
+    new = name_scenes(matches.unknown, expand(options.model_paths) if options.repeats else ())
+    if taken := new.keys() & matches.runs.keys():
+        raise InputError(f"the baseline has another scene called {listing(sorted(taken))}. Rename the folder.")
+    if not options.repeats:
+        require_seeds(known | new)
+    return known | new
+
+
+def _chosen_costs(names: list[str] | None, config: GateConfig) -> dict[str, ColumnConfig]:
+    """`--costs` alone asks for all. Those of the config are always recorded."""
+    known = {key.lower(): key for key in (*config.costs, *COSTS)}
+    for name in names or ():
+        if name.lower() not in known:
+            raise InputError(f"there is no cost {name}.{alternatives(name, list(known.values()))}")
+    chosen = {known[name.lower()]: ColumnConfig() for name in (COSTS if names == [] else names or ())}
+    return chosen | {known[key.lower()]: column or ColumnConfig() for key, column in config.costs.items()}
+
+
+def _found_costs(
+    baseline: Baseline, columns: dict[str, ColumnConfig], options: argparse.Namespace, config: GateConfig
+) -> dict[str, dict[str, object]]:
+    """A cost that was asked for must not go ungated without a word."""
+    keys = baseline.keys()
+    found = [key for key in columns if key in keys]
+    named = {name.lower() for name in (*(options.costs or ()), *config.costs)}
+    absent = [key for key in columns if key not in found and (key.lower() in named or not found)]
+    if absent:
+        raise InputError(
+            f"found no {listing(absent)} in the models' folders. Keep point_cloud/iteration_<step>/point_cloud.ply,"
+            " or name a file under `costs` in a config. No baseline was written."
+        )
+    for key in found:
+        lacking = [
+            f"{name} on {scene}"
+            for scene, methods in baseline.scenes.items()
+            for name, recorded in methods.items()
+            if key not in recorded.result.scores
+        ]
+        if lacking:
+            complain_all(note=[f"found no {key} of {listing(lacking)}, so it is not gated there"])
+    fields = {key: msgspec.to_builtins(columns[key]) for key in found}
+    return {key: {name: value for name, value in fields[key].items() if value is not None} for key in found}
+
+
+def _keep_scenes(earlier: Baseline, matches: Matches, new: Baseline, file: Path) -> None:
+    if lost := [scene for scene in earlier.scenes if not matches.runs[scene] and scene not in new.scenes]:
+        raise InputError(
+            f"{file} also holds {listing(lost)}, which would no longer be checked. Give --update to keep the other"
+            " scenes, or --replace to drop them."
+        )

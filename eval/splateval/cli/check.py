@@ -1,18 +1,21 @@
 """`splateval check`."""
 
 import argparse
+import os
+import shlex
 from pathlib import Path
 
-from splateval.cli.baseline import add_gate_options, score_runs
+from splateval.cli import gating
 from splateval.cli.console import BAD_INPUT, REGRESSION, SUCCESS, complain_all, deliver
-from splateval.cli.options import settings_from
-from splateval.config import read_config
 from splateval.errors import InputError, SplatevalError
-from splateval.gate.tolerances import GateConfig
-from splateval.gate.verdict import Verdict, judge
-from splateval.metrics.protocol import BUILT_IN
+from splateval.gate.costs import attach_costs
+from splateval.gate.matching import match_scenes
+from splateval.gate.rules import judge
+from splateval.gate.verdict import Verdict
 from splateval.present import verdicts
+from splateval.scores.model import SceneResult
 from splateval.store.baseline import read_baseline
+from splateval.store.outputs import check_output
 
 _FILES = {"junit": verdicts.as_junit, "json": verdicts.as_json, "markdown": verdicts.as_markdown}
 _STATUS = {"pass": SUCCESS, "regression": REGRESSION, "error": BAD_INPUT}
@@ -21,22 +24,27 @@ _STATUS = {"pass": SUCCESS, "regression": REGRESSION, "error": BAD_INPUT}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--baseline", type=Path, default=Path("baseline.json"), metavar="FILE", help="default: baseline.json")
-    add("-c", "--config", type=Path, metavar="YAML", help="tolerances; see configs/gate.yaml")
     add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
     add("--json", type=Path, metavar="FILE", help="also write JSON")
     add("--markdown", type=Path, metavar="FILE", help="also write a summary for a pull request")
     add("--report", type=Path, metavar="DIR", help="write an HTML report of the views that regressed")
-    add_gate_options(parser)
+    gating.add_gate_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    targets = {path: write for name, write in _FILES.items() if (path := getattr(options, name))}
-    if options.baseline.resolve() in map(Path.resolve, targets):
-        raise InputError(f"{options.baseline} is the baseline. Write the verdict to another file.")
+    targets = [(path, write) for name, write in _FILES.items() if (path := getattr(options, name))]
+    if len({os.path.realpath(path) for path, _ in targets}) < len(targets):
+        raise InputError("two formats of the verdict would go to one file. Give each a file of its own.")
+    inputs = [Path(path) for path in (options.baseline, options.config, options.protocol) if path]
+    for path, _ in targets:
+        check_output(path, inputs)
+    runs: list[SceneResult] = []
     try:
-        verdict = _check(options)
+        verdict, runs = _check(options)
     except SplatevalError as error:  # an earlier verdict must not stay in the files
         verdict = Verdict(errors=[str(error)])
+    for path, _ in targets:  # again, since scoring has written results and has found the images
+        check_output(path, gating.scene_files(runs, path))
     if options.report:
         from splateval.present.html.regressions import write_regressions
 
@@ -45,25 +53,50 @@ def run(options: argparse.Namespace) -> int:
         except SplatevalError as error:
             verdict.errors.append(str(error))
     complain_all(note=verdict.notes, error=verdict.errors)
-    if "-" not in map(str, targets):
+    if all(str(path) != "-" for path, _ in targets):
         deliver(verdicts.as_text(verdict), None)
-    for path, write in targets.items():
+    for path, write in targets:
         deliver(write(verdict), path)
     return _STATUS[verdict.outcome]
 
 
-def _check(options: argparse.Namespace) -> Verdict:
-    baseline = read_baseline(options.baseline)
-    config = read_config(options.config, GateConfig) if options.config else GateConfig()
-    config.check_names(baseline)
-    if not options.protocol and baseline.protocol not in BUILT_IN:
-        raise InputError(f"the baseline follows the protocol {baseline.protocol}. Give its file with --protocol.")
-    recorded = {"split": baseline.split, "protocol": baseline.protocol, "methods": baseline.methods}
-    for name, value in (recorded | {"metrics": baseline.keys()}).items():
-        setattr(options, name, getattr(options, name) or value)
-    settings = settings_from(options)
-    result, named = score_runs(options, settings)
-    verdict = judge(baseline, named, settings.metrics, config, settings.variant)
-    verdict.errors[:0] = result.failures
-    verdict.notes += [message for scene in result.scenes for message in scene.messages("warnings")]
-    return verdict
+def _check(options: argparse.Namespace) -> tuple[Verdict, list[SceneResult]]:
+    baseline, config = read_baseline(options.baseline), gating.gate_config(options)
+    config.check_against(baseline)
+    settings = gating.settings_of(baseline, options.baseline, options)
+    scored = gating.score_runs(options, settings)
+    matches = match_scenes(baseline, scored)
+    matches = matches.only(options.scenes) if options.scenes else matches
+    runs = matches.folders()
+    attach_costs(runs, gating.cost_columns(baseline, config))
+    verdict = judge(baseline, matches, config, getattr(options, "accept", None) or ())
+    from splateval.store.folder import ResultFolder  # TEMPORARY
+
+    verdict.outputs = {
+        n: ResultFolder(r.output, settings.variant) if r.output else None for n, r in verdict.scenes.items()
+    }  # TEMPORARY
+    if failures := [message for run in runs for message in run.messages("failures")]:
+        verdict.errors[:0] = failures
+    elif verdict.changed:
+        verdict.accept = _accepting_command(options, verdict.changed)
+    return verdict, scored
+
+
+def _accepting_command(options: argparse.Namespace, scenes: list[str]) -> str:
+    words = ["splateval", "baseline", "-m", *options.model_paths, "-o", options.baseline, "--update"]
+    words += ["--scenes", *scenes, *(["--repeats"] if options.repeats else [])]
+    given = gating.given_options(options)
+    given["results_dir"] = given.pop("results_folder", None) or given.pop("output", None)
+    if given.get("luma") == "full":
+        given["full_range_luma"], given["luma"] = True, None
+    for name, value in given.items():
+        if value is None or value is False or value == [] or name == "force":
+            continue
+        words.append(f"--{name.replace('_', '-')}")
+        if isinstance(value, list):
+            words += value
+        elif isinstance(value, tuple):
+            words.append(",".join(map(str, value)))
+        elif value is not True and name != "luma":
+            words.append(value)
+    return shlex.join(map(str, words))

@@ -1,72 +1,98 @@
-"""Turns the scores of one or several runs into the form of a baseline."""
+"""Turns the scores of one or several runs into a baseline's."""
 
 import math
-import os
-from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 
 from splateval.errors import InputError
-from splateval.metrics.metric import Metric
+from splateval.gate.tolerances import default_limits, is_cost
+from splateval.scores.comparability import convention_difference, counterparts, view_difference
 from splateval.scores.model import MethodResult, SceneResult
-from splateval.scores.numbers import mean, to_score
+from splateval.scores.numbers import mean, printed
 from splateval.scores.statistics import deviation
-from splateval.store.baseline import MethodBaseline, MetricBaseline, Scenes, Tolerance
-from splateval.study.naming import without_runs
+from splateval.store.baseline import Baseline, Recorded, Tolerance
+from splateval.words import listing
 
-VIEW_FACTOR = 5  # one view varies more than a mean does
 _DEVIATIONS = 3
+# Beyond these, runs are other experiments, and a tolerance from their spread would let everything pass.
+_MOST_DEFAULTS, _MOST_SHARE = 20, 0.5
 
 
-def default_tolerance(metric: Metric) -> tuple[float, float]:
-    return metric.tolerance, VIEW_FACTOR * metric.tolerance
+def record_scene(name: str, runs: list[SceneResult]) -> dict[str, Recorded]:
+    """Each method's mean over the runs."""
+    methods = [{key: m for key, m in run.methods.items() if m.metrics and m.status != "archived"} for run in runs]
+    for run, found in zip(runs, methods, strict=True):
+        if not found:
+            raise InputError(f"{run.path} has no renders, so `check` could not pass. Render it, or leave it out.")
+    if partial := set().union(*methods) - set(methods[0]).intersection(*methods):
+        raise InputError(f"some runs of {name} lack {listing(sorted(partial))}. Choose others with --methods.")
+    return {method: _record_method(name, [found[method] for found in methods]) for method in methods[0]}
 
 
-def name_scenes(scenes: list[SceneResult], repeats: Sequence[str]) -> dict[str, list[SceneResult]]:
-    """The runs of each scene. Runs are told by names such as seed0, or are the folders in `repeats`."""
-    named = defaultdict(list)
-    roots = [Path(os.path.abspath(root)) for root in repeats]
-    for scene in scenes:
-        folder = Path(os.path.abspath(scene.path))
-        root = next((root for root in roots if folder.is_relative_to(root)), None)
-        parts = folder.relative_to(root).parts if root else without_runs(Path(scene.name).parts)[0]
-        own = without_runs(folder.parts)[0][-1]
-        named["/".join(parts) or own].append(scene)
-    # Runs that are scenes themselves go by one name, whatever their folders are called.
-    if roots and all(Path(os.path.abspath(scene.path)) in roots for scene in scenes) and len(named) > 1:
-        return {".": scenes}
-    return named
+def _record_method(scene: str, runs: list[MethodResult]) -> Recorded:
+    first, *others = runs
+    for run in others:
+        if found := view_difference(first, run):
+            raise InputError(f"the runs of {scene} have {found.message}, so they are no repeats.")
+        if odd := first.metrics.keys() ^ run.metrics.keys():
+            raise InputError(f"some runs of {scene} lack {listing(sorted(odd))}. Leave that out, or those runs.")
+    findings = {finding.name: finding for run in reversed(runs) for finding in run.findings}
+    result = MethodResult(first.name, views=first.views, findings=list(findings.values()))
+    names, tolerances = [counterparts(first, run) for run in runs], {}
+    for key in first.metrics:
+        scores = first.scores[key]
+        means = [run.metrics[key] for run in runs]
+        views = {
+            view: [run.scores[key].per_view[own[view]] for run, own in zip(runs, names, strict=True)]
+            for view in scores.per_view
+        }
+        result.scores[key] = replace(scores, mean=mean(means), per_view={v: mean(of) for v, of in views.items()})
+        if others:
+            default, what = default_limits(key, scores), f"{key} of {first.name} on {scene}"
+            of_mean, of_view = default.mean.at(mean(means)), default.view.at(mean(means))
+            fixed = not is_cost(scores) and scores.info.tolerance > 0
+            tolerances[key] = Tolerance(
+                _tolerance(means, of_mean, fixed, what),
+                max((_tolerance(of, of_view, fixed, f"{what}, view {v}") for v, of in views.items()), default=None),
+            )
+    return Recorded(result, len(runs), tolerances)
 
 
-def summarise_runs(named: dict[str, list[SceneResult]], metrics: Sequence[Metric]) -> Scenes:
-    """Methods that failed, or that some run lacks, are left out."""
-    scenes: Scenes = {}
-    for name, runs in named.items():
-        scenes[name] = {}
-        for method in runs[0].methods:
-            results = [run.methods[method] for run in runs if method in run.methods and run.methods[method].metrics]
-            if any(result.ground_truth != results[0].ground_truth for result in results):
-                raise InputError(f"the runs of {name} have different views or ground truth, so they are no repeats.")
-            if len(results) == len(runs):
-                scored = (metric for metric in metrics if all(metric.key in result.metrics for result in results))
-                values = {metric.key: _summarise(results, metric) for metric in scored}
-                scenes[name][method] = MethodBaseline(len(runs), results[0].ground_truth, values)
-    return scenes
-
-
-def _summarise(runs: list[MethodResult], metric: Metric) -> MetricBaseline:
-    key = metric.key
-    means = [run.metrics[key] for run in runs]
-    views = {view: [run.per_view[key][view] for run in runs] for view in runs[0].per_view.get(key, {})}
-    averages = {view: to_score(mean(values)) for view, values in views.items()}
-    summary = MetricBaseline(runs[0].signatures[key], to_score(mean(means)), averages)
-    if len(runs) > 1:
-        of_mean, of_view = default_tolerance(metric)
-        summary.tolerance = Tolerance(max(of_mean, _noise(means)), max([of_view, *map(_noise, views.values())]))
-    return summary
-
-
-def _noise(values: list[float]) -> float:
-    """How far one more run may lie from the mean of these."""
+def _tolerance(values: list[float], default: float, fixed: bool, what: str) -> float:
+    """How far one more run may lie from the mean of these. With `fixed`, the default sets the scale of the metric."""
+    if min(values) == max(values):
+        return default
     reach = _DEVIATIONS * deviation(values) * math.sqrt(1 + 1 / len(values))
-    return float(f"{reach:.3g}") if math.isfinite(reach) else 0
+    most = _MOST_DEFAULTS * default if fixed else _MOST_SHARE * abs(mean(values))
+    if not reach <= most:
+        raise InputError(
+            f"the runs lie too far apart to be repeats: the {what} goes from {printed(min(values), 3)} to"
+            f" {printed(max(values), 3)}, so a check would let almost anything pass. Leave out the odd run, or record"
+            " one run and set the tolerances in a config."
+        )
+    return max(default, float(f"{reach:.3g}"))
+
+
+def updated(baseline: Baseline, scenes: dict[str, dict[str, Recorded]], *, keep_methods: bool) -> Baseline:
+    """With new values for these scenes. One run says nothing of the noise, so it keeps the earlier tolerances."""
+    merged = dict(baseline.scenes)
+    for scene, methods in scenes.items():
+        earlier = baseline.scenes.get(scene, {})
+        merged[scene] = dict(earlier) if keep_methods else {}
+        for name, new in methods.items():
+            kept = earlier[name].tolerances if name in earlier and new.runs == 1 else new.tolerances
+            merged[scene][name] = new._replace(tolerances=kept)
+    result = replace(baseline, scenes=merged)
+    _check_one_convention(result)
+    return result
+
+
+def _check_one_convention(baseline: Baseline) -> None:
+    """`check` scores all scenes with one set of options."""
+    first: dict[str, MethodResult] = {}
+    for result in baseline.results():
+        for key in result.scores:
+            if found := convention_difference(first.setdefault(key, result), result, key):
+                raise InputError(
+                    f"the scenes of the baseline would have {found.message}. Use the options that it was recorded"
+                    " with, or record all its scenes again."
+                )

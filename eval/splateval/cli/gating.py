@@ -1,0 +1,134 @@
+"""What `baseline` and `check` share: their options, and scoring as a baseline was scored."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from splateval.cli.options import _SETTINGS, add_scene_options, add_scoring_options, settings_from
+from splateval.config import read_config
+from splateval.errors import InputError
+from splateval.gate.tolerances import GateConfig
+from splateval.images.options import Reading
+from splateval.metrics.protocol import BUILT_IN
+from splateval.pipeline.settings import Settings
+from splateval.scenes.training import background_of, training_options
+from splateval.scores.model import SceneResult
+from splateval.store.baseline import Baseline
+from splateval.study.config import ColumnConfig
+
+# A baseline has fields of its own for the first three. The others depend on the machine, and change no score.
+_NOT_RECORDED = ("split", "methods", "metrics", "device", "cluster", "weights", "results_folder", "output", "force")
+
+
+def given_options(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in _SETTINGS if (value := getattr(options, name, None)) is not None}
+
+
+def add_gate_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-c", "--config", type=Path, metavar="YAML", help="tolerances and costs; see configs/gate.yaml")
+    add("--scenes", nargs="+", action="extend", metavar="NAME", help="only these scenes of the baseline")
+    add_scene_options(parser, "--results-dir")
+    add("--repeats", action="store_true", help="each PATH is a run of the same job (implied by names like seed0)")
+    add_scoring_options(parser)
+
+
+def gate_config(options: argparse.Namespace) -> GateConfig:
+    return read_config(options.config, GateConfig) if options.config else GateConfig()
+
+
+def score_runs(options: argparse.Namespace, settings: Settings) -> list[SceneResult]:
+    """Scores what is missing or out of date."""
+    from splateval.cli.progress import Progress
+    from splateval.pipeline.evaluate import evaluate_paths
+
+    with closing(Progress(options.quiet)) as progress:
+        return evaluate_paths(options.model_paths, settings, progress).scenes
+
+
+def scene_files(runs: list[SceneResult], like: Path) -> Iterator[Path]:
+    """The files that the scenes were scored from, if they have the suffix of `like`."""
+    suffix = Path(os.path.realpath(like)).suffix
+    for run in runs:
+        views = (view for method in run.methods.values() for view in method.views.values())
+        names = (file.path for view in views for file in (view.render, view.gt, view.mask) if file)
+        yield from (Path(run.path, name) for name in ("cfg_args", *names) if name.endswith(suffix))
+        yield from Path(run.path).glob(f"point_cloud/*/*{suffix}")
+
+
+def _is_path(name: str, value: Any) -> bool:
+    """A plain name for masks is looked for inside each scene."""
+    if name == "protocol":
+        return str(value).lower() not in BUILT_IN
+    return name == "masks" and (os.path.isabs(value) or str(value).startswith("."))
+
+
+def options_to_record(options: argparse.Namespace, runs: list[SceneResult], file: Path) -> dict[str, Any]:
+    """Those given now, and those that the results remember from an earlier `score`. Paths count from `file`."""
+    recorded = _remembered(runs)
+    for name, value in given_options(options).items():
+        if name in _NOT_RECORDED or value is False or value == []:
+            continue
+        if _is_path(name, value):
+            recorded[name] = "./" + Path(os.path.relpath(value, file.absolute().parent)).as_posix()
+        elif name not in ("protocol", "accept"):
+            recorded[name] = msgspec.to_builtins(value, enc_hook=str)
+    return recorded
+
+
+def _remembered(runs: list[SceneResult]) -> dict[str, Any]:
+    accepted, readings = set(), set()
+    for run in runs:
+        described = set()
+        for method in run.methods.values():
+            accepted |= {finding.name for finding in method.findings if finding.accepted}
+            described |= {item for view in method.views.values() for item in view.reading.items()}
+        default = Reading(background_of(training_options(Path(run.path)))).describe() if described else {}
+        readings |= described - set(default.items())
+    chosen = dict(readings)
+    if len(chosen) < len(readings):
+        raise InputError(
+            "the scenes were scored with different values of --background or --data-range, and a baseline holds one"
+            " of each. Give them here, or record a baseline for each kind of scene."
+        )
+    reading = Reading.from_description(chosen)
+    found = {"accept": sorted(accepted), "background": reading.background, "data_range": reading.data_range}
+    return {name: value for name, value in found.items() if value}
+
+
+def settings_of(baseline: Baseline, file: Path, options: argparse.Namespace) -> Settings:
+    """Fills the options that were not given with the baseline's."""
+    recorded = {"split": baseline.split, "protocol": baseline.protocol, "methods": baseline.methods}
+    recorded["metrics"] = [key for key in baseline.keys() if key not in baseline.costs]  # noqa: SIM118
+    for name, value in baseline.options.items():
+        if name in _NOT_RECORDED or not hasattr(options, name):
+            raise InputError(f"{file} has an option {name} that this splateval lacks. Upgrade it, or record again.")
+        recorded[name] = os.path.abspath(file.parent / str(value)) if _is_path(name, value) else value
+    if not options.protocol and "protocol" not in baseline.options and baseline.protocol not in BUILT_IN:
+        raise InputError(f"the baseline follows the protocol {baseline.protocol}. Give its file with --protocol.")
+    filled = argparse.Namespace(**vars(options))
+    for name, value in recorded.items():
+        given = getattr(options, name)
+        if name == "accept":
+            filled.accept = [*value, *(given or [])]
+        elif given is None or given is False or given == []:
+            setattr(filled, name, value)
+    settings = settings_from(filled)
+    # A metric that did not apply to some scene when the baseline was recorded is not missing there.
+    partial = {key for key in recorded["metrics"] if any(key not in result.scores for result in baseline.results())}
+    return replace(settings, optional=settings.optional | partial)
+
+
+def cost_columns(baseline: Baseline, config: GateConfig) -> dict[str, ColumnConfig]:
+    """Where each cost of the baseline is read: as the config says, or else as it was when it was recorded."""
+    try:
+        recorded = msgspec.convert(baseline.costs, dict[str, ColumnConfig])
+    except msgspec.ValidationError as error:
+        raise InputError(f"the costs of the baseline are damaged ({error}). Record it again.") from error
+    return recorded | {key: column for key, column in config.costs.items() if column}

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from splateval.present.tables.ranking import student_95
 from splateval.scores.numbers import decimal_mean, printed
+from splateval.study.ranking import p_value
 from support.scenes import degraded, load, make_scene, modules_loaded_by, save
 from support.stored import MIP, plain_results, write
 
@@ -159,6 +159,7 @@ def test_no_torch_or_numpy(score, two):
     assert not {"torch", "numba", "numpy", "matplotlib"} & modules_loaded_by("table", *two)
 
 
-def test_critical_values_equal_scipys():
-    freedoms = range(1, 60)
-    assert list(map(student_95, freedoms)) == pytest.approx(stats.t.ppf(0.975, freedoms), abs=2e-3)
+@pytest.mark.parametrize("freedom", [1, 2, 5, 6, 30, 200])
+def test_p_values_equal_scipys(freedom):
+    ts = [0, 0.5, 2, 12.7, 300]
+    assert [p_value(t, freedom) for t in ts] == pytest.approx(2 * stats.t.sf(ts, freedom))

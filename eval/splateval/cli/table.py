@@ -7,11 +7,11 @@ from splateval.cli.console import deliver
 from splateval.cli.studies import add_study_options, conclude, config_from
 from splateval.errors import InputError
 from splateval.files import write_atomically
-from splateval.present.tables import formats
 from splateval.present.tables.building import Builder
 from splateval.present.tables.config import TableConfig
-from splateval.present.tables.latex import as_latex
 from splateval.present.tables.survey import survey_files
+from splateval.present.tables.writing import write
+from splateval.store.outputs import check_output
 from splateval.study.loading import load_study
 
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
@@ -36,14 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--highlight", choices=("bold", "colour", "color", "none"), help="colour is for LaTeX (default: bold)")
 
 
-def _holds_results(path: Path, read: set[Path]) -> bool:
-    is_beside = path.name.startswith(("results", "per_view", "evaluation")) and path.suffix == ".json"
-    target = path.resolve()
-    return path.exists() and any(
-        f == target or (is_beside and f.parent == target.parent) for f in map(Path.resolve, read)
-    )
-
-
 def run(options: argparse.Namespace) -> int:
     config = config_from(options, TableConfig)
     form = options.format or _SUFFIXES.get(options.output and options.output.suffix, "text")
@@ -56,14 +48,8 @@ def run(options: argparse.Namespace) -> int:
         if study.errors:  # the survey's files have no room for marks
             raise InputError("\n".join([*study.errors, "Nothing was written."]))
         write_atomically(survey_files(study, options.output))
-    elif options.output and _holds_results(options.output, study.files):
-        raise InputError(f"{options.output} holds results. Give -o another name.")
-    elif form in ("csv", "json"):
-        deliver(formats.as_csv(tables) if form == "csv" else formats.as_json(tables, study), options.output)
-    elif form == "latex":
-        texts = (as_latex(table, config, number if len(tables) > 1 else None) for number, table in enumerate(tables, 1))
-        deliver("\n".join(texts), options.output)
     else:
-        write = formats.as_text if form == "text" else formats.as_markdown
-        deliver("\n".join(write(table, config.highlight) for table in tables), options.output)
+        if options.output:
+            check_output(options.output, [*study.files, *filter(None, [options.config])])
+        deliver(write(tables, config, form, study), options.output)
     return conclude(study.notes, study.errors)

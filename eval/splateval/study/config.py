@@ -1,44 +1,87 @@
-"""Which results to use, and what to call them. configs/table.yaml explains each field."""
+"""Which results to use, what to call them and how to average them. configs/table.yaml explains each field."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
 
-class MethodConfig(Struct, forbid_unknown_fields=True):
+class Labelled(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """`label` stays text in every format. `latex` replaces it in LaTeX, and is set verbatim."""
+
     label: str | None = None
+    latex: str | None = None
+
+
+class MethodConfig(Labelled):
     cite: Annotated[str, Meta(pattern=r"^[\w:./+,-]+\Z")] | None = None
     convention: str | None = None
+    checkpoint: Annotated[int, Meta(ge=0)] | None = None
+    quoted: bool | dict[str, dict[str, float | str | None]] = False
+    size: list[str] = []
+    checks: list[str] = []
+    group: str | int | None = None
 
 
-class ColumnConfig(Struct, forbid_unknown_fields=True):
-    label: str | None = None
+class ColumnConfig(Labelled):
     decimals: Annotated[int, Meta(ge=0, le=12)] | None = None
     better: Literal["higher", "lower"] | None = None
     unit: str | None = None
     scale: Annotated[float, Meta(gt=0)] | None = None
     file: str | None = None
     key: str | None = None
+    files: list[str] = []
+    once: bool | str = False
+
+
+class DatasetConfig(Labelled):
+    dataset: str | None = None
+    scenes: list[str] | None = None
 
 
 class StudyConfig(Struct, forbid_unknown_fields=True):
     paths: list[str] = []
     pattern: str | None = None
+    repeats: bool = False
     split: str = "test"
     protocol: str = "3dgs"
     variant: str | None = None
-    checkpoint: int | Literal["last", "all"] | None = None
+    checkpoint: Annotated[int, Meta(ge=0)] | Literal["last", "all"] | None = None
     convention: str | None = None
     methods: list[str] | dict[str, MethodConfig | None] = []
     scenes: list[str] = []
+    datasets: list[str] | dict[str, DatasetConfig | list[str] | str | None] = []
+    groups: bool = False
     metrics: list[str] | dict[str, ColumnConfig | None] = []
     costs: bool = False
+    costs_once: bool = False
+    statistic: Literal["mean", "median"] = "mean"
+    baseline: str | None = None
+    bootstrap: Literal["auto", "views", "scenes"] | None = None
+    seed: Annotated[int, Meta(ge=0)] = 0
     rank_anyway: bool = False
 
     def method_configs(self) -> dict[str, MethodConfig]:
-        given = self.methods if isinstance(self.methods, dict) else dict.fromkeys(self.methods)
-        return {name: config or MethodConfig() for name, config in given.items()}
+        return by_name(self.methods, MethodConfig())
 
     def column_configs(self) -> dict[str, ColumnConfig]:
-        given = self.metrics if isinstance(self.metrics, dict) else dict.fromkeys(self.metrics)
-        return {name: config or ColumnConfig() for name, config in given.items()}
+        return by_name(self.metrics, ColumnConfig())
+
+    def dataset_configs(self) -> dict[str, DatasetConfig]:
+        configs = {}
+        for title, content in by_name(self.datasets, DatasetConfig()).items():
+            if isinstance(content, str):
+                content = DatasetConfig(label=title, dataset=content)
+            elif isinstance(content, list):
+                content = DatasetConfig(scenes=content)
+            configs[title] = content
+        return configs
+
+
+Settings = TypeVar("Settings")
+
+
+def by_name(given: list[str] | dict[str, Settings | None], default: Settings) -> dict[str, Settings]:
+    """A config may list names, or give settings for each."""
+    if isinstance(given, list):
+        return dict.fromkeys(given, default)
+    return {name: default if settings is None else settings for name, settings in given.items()}

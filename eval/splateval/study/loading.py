@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 
 from splateval.errors import InputError
 from splateval.metrics.protocol import protocol_name, protocol_signatures, variant_name
+from splateval.scenes.benchmarks import BENCHMARKS, known_scene
 from splateval.store.readers.entry import Entry
 from splateval.store.readers.scored import changed_image, later_checkpoint
 from splateval.store.readers.search import Search
-from splateval.study.benchmarks import BENCHMARKS, known_scene
 from splateval.study.config import MethodConfig, StudyConfig
 from splateval.study.model import Method, Study
 from splateval.study.naming import Label, SceneId, name_entries
@@ -39,7 +39,7 @@ def load_study(config: StudyConfig, show_checkpoints: bool = False) -> Study:
     study.scenes = sorted({label.scene for label, _ in labelled}, key=_scene_order)
     wanted = config.method_configs() or {"*": MethodConfig()}
     for name, options in _chosen_methods(natural_order({label.method for label, _ in labelled}), wanted).items():
-        method = Method(name, options.label or name, options.cite)
+        method = Method(name, options.label or name, options.cite, latex=options.latex)
         study.methods.append(method)
         _fill(study, method, [pair for pair in labelled if pair[0].method == name])
         if convention := options.convention or config.convention:

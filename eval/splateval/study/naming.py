@@ -9,18 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from splateval.errors import InputError
+from splateval.scenes.benchmarks import benchmark_of, benchmarks_called, known_scene, scene_within
 from splateval.store.readers.entry import Entry
-from splateval.study.benchmarks import benchmark_of, benchmarks_called, known_scene, scene_within
+from splateval.study.model import OTHER_SCENES, SceneId
 from splateval.words import listing, natural_order
 
-OTHER_SCENES = "Other scenes"
 _FIELDS = ("method", "dataset", "scene", "run")
 _RUN = re.compile(r"(?:^|[_,-])((?:run|seed|rep|repeat|trial)[_=-]?\d+|\d{4}-\d\d-\d\d_\d{6})(?![^_,-])", re.IGNORECASE)
-
-
-class SceneId(NamedTuple):
-    dataset: str
-    name: str
 
 
 class Label(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 from splateval.errors import InputError
 from splateval.metrics.table import METRICS
 from splateval.scores.model import MetricInfo
-from splateval.store.readers.costs import add_costs, add_from_file
+from splateval.store.readers.costs import read_costs, read_number
 from splateval.store.readers.entry import COSTS, Entry
 from splateval.study.config import ColumnConfig, StudyConfig
 from splateval.study.model import Quantity, Study
@@ -17,10 +17,10 @@ def choose_quantities(study: Study, config: StudyConfig) -> list[Quantity]:
     entries, wanted = study.entries(), config.column_configs()
     for entry in entries:
         if config.costs or {key.lower() for key in wanted} & set(map(str.lower, COSTS)):
-            add_costs(entry)
+            entry.result.scores |= read_costs(entry.model, entry.name) if entry.model else {}
         for key, column in wanted.items():
-            if column.file:
-                add_from_file(entry, key, column.file, column.key)
+            if column.file and entry.model:
+                entry.add(key, read_number(entry.model, entry.name, column.file, column.key))
     kinds = {key: measure.info for entry in entries for key, measure in entry.result.scores.items()}
     if not kinds:
         raise InputError("\n".join(study.errors) or "the results hold no numbers. Score the scenes again.")
@@ -53,4 +53,4 @@ def _quantity(key: str, info: MetricInfo, column: ColumnConfig, entries: list[En
     }  # fmt: skip
     info = replace(info, **{name: value for name, value in changes.items() if value is not None})
     signed = any(entry.result.scores[key].signature for entry in entries if key in entry.result.scores)
-    return Quantity(key, column.label or key, info, key not in METRICS and not signed)
+    return Quantity(key, column.label or key, info, key not in METRICS and not signed, column.latex, column.once)

@@ -14,8 +14,9 @@ from splateval.scenes.model import View
 from splateval.scenes.training import background_of, training_options
 from splateval.scores.comparability import counterparts, difference
 from splateval.scores.model import FileRecord, ViewResult
-from splateval.study.model import Quantity, Study
-from splateval.study.naming import SceneId
+from splateval.scores.numbers import mean
+from splateval.store.readers.entry import Entry
+from splateval.study.model import Quantity, SceneId, Study
 
 
 class ViewImages(NamedTuple):
@@ -36,28 +37,31 @@ def displayable(image: np.ndarray, data_range: float) -> np.ndarray:
 
 
 class SceneViews:
-    """Methods go by their place in the study, and views by their first name. Of several runs, the first counts."""
+    """Methods go by their place in the study, and views by their first name. Images are those of the first run."""
 
     def __init__(self, study: Study, scene: SceneId, split: str) -> None:
         self.title, self._split = study.title(scene), split
-        self.entries = {place: m.runs[scene][0] for place, m in enumerate(study.methods) if scene in m.runs}
+        self.runs = {place: method.runs[scene] for place, method in enumerate(study.methods) if scene in method.runs}
+        self.entries = {place: runs[0] for place, runs in self.runs.items()}
         first = next((entry for entry in self.entries.values() if entry.result.views), None)
-        self._own_names: dict[int, dict[str, str]] = {}
-        for place, entry in self.entries.items():
-            known = dict(counterparts(first.result, entry.result)) if first else {}
-            matched = set(known.values())
-            self._own_names[place] = {name: name for name in entry.result.views if name not in matched} | known
-        everywhere = (name for names in self._own_names.values() for name in names)
+        self._own_names = {place: [_own_names(first, entry) for entry in runs] for place, runs in self.runs.items()}
+        everywhere = (name for names in self._own_names.values() for name in names[0])
         self.names = list(dict.fromkeys([*(first.result.views if first else ()), *everywhere]))
 
     def scores(self, method: int, key: str) -> dict[str, float]:
-        measure, own = self.entries[method].result.scores.get(key), self._own_names[method]
-        values = measure.per_view if measure else {}
-        return {name: values[own[name]] for name in self.names if own.get(name) in values}
+        """Each view's mean over the method's runs, as in the tables."""
+        runs = []
+        for entry, own_names in zip(self.runs[method], self._own_names[method], strict=True):
+            values = entry.result.scores[key].per_view if key in entry.result.scores else {}
+            runs.append({name: values[own] for name, own in own_names.items() if own in values})
+        return {name: mean([run[name] for run in runs]) for name in self.names if all(name in run for run in runs)}
+
+    def view(self, method: int, name: str) -> ViewResult | None:
+        """What the method's first run recorded of a view, if it has that view."""
+        return self.entries[method].result.views.get(self._own_names[method][0].get(name, ""))
 
     def peers(self, method: int, key: str) -> list[int]:
         """The methods whose values of `key` can be set against this one's, itself included."""
-
         ours = self.entries[method].result
         having = {place: entry.result for place, entry in self.entries.items() if key in entry.result.scores}
         return [place for place, result in having.items() if method in having and not difference(result, ours, key)]
@@ -70,15 +74,15 @@ class SceneViews:
 
     def shots(self, name: str) -> dict[int, ViewImages]:
         """Of the methods whose images are still there."""
-        found = {method: self._shot(method, own[name]) for method, own in self._own_names.items() if name in own}
-        return {m: shot for m, shot in found.items() if shot and has_images(*shot)}
+        found = {method: self.images(method, name) for method in self.entries}
+        return {method: images for method, images in found.items() if images and has_images(*images)}
 
-    def _shot(self, method: int, name: str) -> ViewImages | None:
-        entry = self.entries[method]
-        view = entry.result.views.get(name)
-        if entry.model and view and view.render:
-            return ViewImages(entry.model, view)
-        return self._unrecorded[method].get(name)
+    def images(self, method: int, name: str) -> ViewImages | None:
+        """None if the method has no such view, or its results lead to no files. The files may be gone."""
+        model, view = self.entries[method].model, self.view(method, name)
+        if model and view and view.render:
+            return ViewImages(model, view)
+        return self._unrecorded[method].get(self._own_names[method][0][name]) if view else None
 
     @cached_property
     def _unrecorded(self) -> dict[int, dict[str, ViewImages]]:
@@ -92,6 +96,13 @@ class SceneViews:
                         view.name: ViewImages(entry.model, _as_stored(view, reading)) for view in method.views
                     }
         return found
+
+
+def _own_names(first: Entry | None, entry: Entry) -> dict[str, str]:
+    """The entry's name for each of its views, by the name that the first entry has for it."""
+    known = counterparts(first.result, entry.result) if first else {}
+    matched = set(known.values())
+    return {name: name for name in entry.result.views if name not in matched} | known
 
 
 def _as_stored(view: View, reading: Reading) -> ViewResult:

@@ -1,19 +1,13 @@
-"""Makes the main table, or the per-scene tables, of a study."""
-
-from collections import defaultdict
-from itertools import product
-from string import ascii_lowercase
+"""Lays a study's summary out as the main table, or as tables with a column for each scene."""
 
 from splateval.errors import InputError
-from splateval.present.tables.cells import make_cell, measures
 from splateval.present.tables.config import TableConfig
-from splateval.present.tables.groups import choose_groups
-from splateval.present.tables.legend import describe, legend
-from splateval.present.tables.model import Column, Group, Row, Table
-from splateval.present.tables.ranking import ANYWAY, Ranker, within_noise
-from splateval.scores.numbers import decimal_mean
-from splateval.study.model import Quantity, Study
-from splateval.words import alternatives, listing
+from splateval.present.tables.legend import legend
+from splateval.present.tables.model import Row, Table
+from splateval.study.config import Labelled, by_name
+from splateval.study.model import Column, Group, SceneId, Study
+from splateval.study.summary import Summary
+from splateval.words import alternatives
 
 _MOST_COLUMNS = 9  # of a per-scene table that holds all metrics at once
 
@@ -21,124 +15,72 @@ _MOST_COLUMNS = 9  # of a per-scene table that holds all metrics at once
 class Builder:
     def __init__(self, study: Study, config: TableConfig) -> None:
         self._study, self._config = study, config
-        self._ranker = Ranker(study, config.rank_anyway)
-        self._groups = choose_groups(study, config)
-        self._signatures = {quantity.key: self._split(quantity) for quantity in study.quantities}
-        if config.bootstrap and (not config.baseline or config.statistic != "mean"):
-            raise InputError("a bootstrap interval is of the difference in means from a baseline. Give --baseline.")
+        self.summary = Summary(study, config)
+        self._checks = _checks(study, config)
 
     def tables(self) -> list[Table]:
-        """If no dataset is complete for any method, the scenes are all there is to show."""
-        self.note_missing_means()
-        if self._config.per_scene or not any(map(self._has_mean, self._groups)):
+        """A dataset that no method has whole is shown scene by scene, so that no result vanishes."""
+        summary, quantities = self.summary, self._study.quantities
+        summary.note_missing_means()
+        whole = [] if self._config.per_scene else list(filter(summary.has_mean, summary.datasets))
+        if not whole:
             return self.scene_tables()
-        return [self._table(self._groups, self._study.quantities, "")]
+        columns = summary.columns(whole, [quantity for quantity in quantities if not quantity.once])
+        columns += [column for quantity in quantities if quantity.once for column in summary.columns_once(quantity)]
+        partial = [table for group in summary.datasets if group not in whole for table in self._scene_tables(group)]
+        return [self._table(columns, ""), *partial]
 
     def scene_tables(self) -> list[Table]:
-        return [table for group in self._groups for table in self._scene_tables(group)]
+        return [table for group in self.summary.datasets for table in self._scene_tables(group)]
+
+    def scene_table(self, scene: SceneId) -> Table:
+        group = Group(self._study.title(scene), (scene,))
+        return self._table(self.summary.columns([group], self._study.quantities), "")
 
     def for_charts(self) -> Table:
         """Each dataset that some method has whole, and the scenes of the others."""
         groups = []
-        for dataset in self._groups:
-            groups += self._scenes_of(dataset) if self._config.per_scene or not self._has_mean(dataset) else [dataset]
-        return self._table(groups, self._study.quantities, "")
+        for dataset in self.summary.datasets:
+            is_whole = not self._config.per_scene and self.summary.has_mean(dataset)
+            groups += [dataset] if is_whole else self.summary.scenes_of(dataset)
+        return self._table(self.summary.columns(groups, self._study.quantities), "")
 
     def note_missing_means(self) -> None:
-        for group in self._groups:
-            lacking = defaultdict(list)
-            for method in self._study.methods:
-                lacking[tuple(scene.name for scene in group.scenes if scene not in method.runs)].append(method.name)
-            for scenes, names in lacking.items():
-                if 0 < len(scenes) < len(group.scenes):
-                    self._study.note(
-                        f"no {group.title} mean for {listing(names)}, without {listing(scenes, 15)}."
-                        " Add the results, or choose a subset with --scenes."
-                    )
-
-    def _has_mean(self, dataset: Group) -> bool:
-        cases = product(self._columns([dataset], self._study.quantities), self._study.methods)
-        return any(all(measures(method, scene, column) for scene in dataset.scenes) for column, method in cases)
-
-    def _scenes_of(self, dataset: Group) -> list[Group]:
-        return [Group(self._study.title(scene), (scene,)) for scene in dataset.scenes if scene in self._study.scenes]
+        self.summary.note_missing_means()
 
     def _scene_tables(self, dataset: Group) -> list[Table]:
-        groups = self._scenes_of(dataset)
-        if len(dataset.scenes) > 1 and self._has_mean(dataset):
-            groups.append(dataset._replace(title=self._config.statistic.capitalize()))
-        quantities = self._study.quantities
+        summary, quantities = self.summary, self._study.quantities
+        groups = summary.scenes_of(dataset)
+        is_quoted = any(dataset.name in method.quoted for method in self._study.methods)
+        if (len(dataset.scenes) > 1 or is_quoted) and summary.has_mean(dataset):
+            groups.append(dataset)
+        if not groups:
+            return []
         if len(groups) * len(quantities) <= _MOST_COLUMNS:
-            return [self._table(groups, quantities, dataset.title)]
-        return [self._table(groups, [quantity], f"{dataset.title}: {quantity.heading}") for quantity in quantities]
+            titles = {dataset.title: quantities}
+        else:
+            titles = {f"{dataset.title}: {quantity.heading}": [quantity] for quantity in quantities}
+        tables = [self._table(summary.columns(groups, shown), title) for title, shown in titles.items()]
+        mean = dataset._replace(title=self._config.statistic.capitalize(), latex=None)
+        for table in tables:
+            table.columns = [c._replace(group=mean) if c.group is dataset else c for c in table.columns]
+        return tables
 
-    def _split(self, quantity: Quantity) -> list[str | None]:
-        """Numbers that are known to follow different conventions never share a column."""
-        users: dict[str, dict[str, None]] = defaultdict(dict)
-        for method in self._study.methods:
-            for entry in method.entries():
-                if measure := entry.result.scores.get(quantity.key):
-                    users[str(measure.signature or "")][method.name] = None
-        if self._config.rank_anyway or len(users.keys() - {""}) < 2:
-            return [None]
-        ways = "; ".join(f"{listing(names)} ({describe(key) or 'unknown'})" for key, names in users.items())
-        self._study.fail(
-            f"{quantity.key} was computed in different ways, each of which has its own column: {ways}."
-            f" Score all with one protocol. {ANYWAY}"
-        )
-        return list(users)
-
-    def _columns(self, groups: list[Group], quantities: list[Quantity]) -> list[Column]:
-        return [
-            Column(group, quantity, signature, "" if signature is None else ascii_lowercase[place % 26])
-            for group in groups
-            for quantity in quantities
-            for place, signature in enumerate(self._signatures[quantity.key])
-        ]
-
-    def _table(self, groups: list[Group], quantities: list[Quantity], title: str) -> Table:
-        columns = self._columns(groups, quantities)
-        methods, statistic = self._study.methods, self._config.statistic
-        cells = [[make_cell(method, column, statistic) for method in methods] for column in columns]
+    def _table(self, columns: list[Column], title: str) -> Table:
+        cells = self.summary.cells
         # An empty column shows a gap in the results, unless it is only there for another dataset's sake.
-        kept = [
-            place
-            for place, column in enumerate(columns)
-            if any(cell.value is not None for cell in cells[place]) or column.tag in ("", "a")
-        ]
-        columns = [columns[place] for place in kept]
-        table = Table(title, columns, [Row(m, [cells[place][row] for place in kept]) for row, m in enumerate(methods)])
-        for place, column in enumerate(columns):
-            self._ranker.rank(column, [(row.method, row.cells[place]) for row in table.rows])
-        resampled = self._subtract(table) if self._config.baseline else None
-        table.legend = legend(table, self._config, resampled)
+        columns = [c for c in columns if c.tag in ("", "a") or any(cell.value is not None for cell in cells(c))]
+        by_method = zip(*map(cells, columns), strict=True)
+        rows = [Row(method, list(own)) for method, own in zip(self._study.methods, by_method, strict=False)]
+        table = Table(title, columns, rows, checks=self._checks)
+        table.legend = legend(table, self._config, self.summary)
         return table
 
-    def _subtract(self, table: Table) -> str | None:
-        """Enters the differences from the baseline's row, and returns what their intervals resampled."""
-        name, unit = self._config.baseline or "", self._config.bootstrap
-        base = next((row for row in table.rows if name in (row.method.name, row.method.label)), None)
-        if base is None:
-            names = [row.method.name for row in table.rows]
-            raise InputError(f"no method is called {name}.{alternatives(name, names)}")
-        if unit == "auto":
-            unit = "views" if all(entry.result.views for entry in self._study.entries()) else "scenes"
-        for place, column in enumerate(table.columns):
-            for method, cell, other in ((row.method, row.cells[place], base.cells[place]) for row in table.rows):
-                if cell is other or cell.value is None or other.value is None:
-                    continue
-                if not self._ranker.comparable(column, [(base.method, other), (method, cell)]):
-                    continue
-                cell.difference = 0 if cell.value == other.value else 2 * decimal_mean([cell.value, -other.value])
-                where = (
-                    f"on {column.group.title}, the {column.heading} gap between {method.label} and {base.method.label}"
-                )
-                if not column.quantity.is_cost and within_noise(cell, other):
-                    self._study.note(f"{where} is within the noise of repeated runs.")
-                if unit and not column.quantity.is_cost:
-                    from splateval.present.tables.bootstrap import interval
 
-                    cell.interval = interval(method, base.method, column, unit, self._config.seed)
-                    if cell.interval is None:
-                        self._study.note(f"{where} has no interval, which needs finite values of two or more {unit}.")
-        return unit and ("the scenes" if unit == "scenes" else "the views within each scene")
+def _checks(study: Study, config: TableConfig) -> dict[str, Labelled]:
+    used = [key for method in study.methods for key in method.checks]
+    checks = by_name(config.checks or used, Labelled())
+    for key in used:
+        if key not in checks:
+            raise InputError(f"a method has the check {key}, which `checks` does not list.{alternatives(key, checks)}")
+    return {key: Labelled(given.label or key, given.latex) for key, given in checks.items()}

@@ -1,20 +1,24 @@
-"""The options of a table. configs/table.yaml explains each."""
+"""How a table looks. configs/table.yaml explains each field."""
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
-from splateval.study.config import StudyConfig
+from splateval.study.config import Labelled, StudyConfig
+
+
+class Caption(Struct, forbid_unknown_fields=True):
+    text: str | None = None
+    latex: str | None = None
 
 
 class TableConfig(StudyConfig, forbid_unknown_fields=True):
-    datasets: list[str] | dict[str, list[str] | str | None] = []  # noqa: RUF012
-    groups: bool = False
     per_scene: bool = False
-    baseline: str | None = None
-    bootstrap: Literal["auto", "views", "scenes"] | None = None
-    seed: Annotated[int, Meta(ge=0)] = 0
-    statistic: Literal["mean", "median"] = "mean"
+    checks: list[str] | dict[str, Labelled | None] = []  # noqa: RUF012
     highlight: Literal["bold", "colour", "color", "none"] = "bold"
-    caption: str | None = None
+    short_headings: bool = False
+    width: Literal["single", "double"] | None = None
+    tabular_only: bool = False
+    caption: str | Caption | None = None
+    legend: Literal["full", "marks"] = "full"
     label: Annotated[str, Meta(pattern=r"^[\w:.-]+\Z")] = "tab:results"

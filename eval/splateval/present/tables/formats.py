@@ -1,6 +1,5 @@
 """Tables as text, Markdown, CSV and JSON."""
 
-from dataclasses import asdict
 from decimal import Decimal
 from itertools import groupby
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from splateval.present.escaping import csv_text, markdown, one_line
 from splateval.present.tables.model import MISSING, Cell, Column, Table
 from splateval.scores.numbers import printed, strict_json
+from splateval.study.marks import Mark
 from splateval.study.model import Study
 
 ARROWS = {True: "\u2191", False: "\u2193", None: ""}
@@ -107,7 +107,10 @@ def as_csv(tables: list[Table]) -> str:
     notes = []
     for rows in zip(*(table.rows for table in tables), strict=True):
         cells = [cell for row in rows for cell in row.cells]
-        flags = {"unknown convention": any(c.unknown for c in cells), "other views": any(c.unlike for c in cells)}
+        flags = {
+            "unknown convention": any(Mark.UNKNOWN in c.reasons for c in cells),
+            "other views": any(Mark.UNLIKE in c.reasons for c in cells),
+        }
         notes.append(", ".join(text for text, applies in flags.items() if applies))
     sheet |= {"Notes": notes} if any(notes) else {}
     return csv_text([list(sheet), *zip(*sheet.values(), strict=True)])
@@ -131,7 +134,12 @@ def as_json(tables: list[Table], study: Study) -> str:
     def cell_object(cell: Cell, column: Column) -> dict[str, Any]:
         names = {"dataset": column.group.title, "metric": column.quantity.key}
         text = None if cell.value is None else cell_text(cell, column)[0]
-        return names | {"text": text} | asdict(cell) | {"conventions": sorted(cell.conventions)}
+        numbers = {name: value for name, value in vars(cell).items() if name not in ("reasons", "sources")}
+        marks = {mark.name.lower(): causes for mark, causes in cell.reasons.items()}
+        results = [] if column.quantity.is_cost else [entry.result for entry in cell.sources]
+        conventions = sorted({str(r.scores[column.quantity.key].signature or r.origin) for r in results})
+        flags = {name: name in marks for name in ("unknown", "unlike", "quoted")}
+        return names | {"text": text} | numbers | {"conventions": conventions, "marks": marks} | flags
 
     objects = [
         {

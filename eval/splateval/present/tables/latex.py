@@ -3,9 +3,9 @@
 from splateval.present.escaping import latex
 from splateval.present.tables.config import TableConfig
 from splateval.present.tables.formats import cell_text, is_flat, rank_legend, spans
-from splateval.present.tables.model import MISSING, UNKNOWN, UNLIKE, Cell, Column, Table
+from splateval.present.tables.model import MISSING, Cell, Column, Table
 
-_SYMBOLS = {"\u00b1": r"$\pm$", UNKNOWN: r"$^\dagger$", UNLIKE: r"$^\ddagger$", MISSING: "--"}
+_SYMBOLS = {"\u00b1": r"$\pm$", "\u2020": r"$^\dagger$", "\u2021": r"$^\ddagger$", MISSING: "--"}
 _ARROWS = {True: r"$\uparrow$", False: r"$\downarrow$", None: ""}
 _EMPHASIS = {1: r"\textbf{%s}", 2: r"\underline{%s}", 3: r"\textit{%s}"}
 _COLOURS = {1: r"\cellcolor{red!30}%s", 2: r"\cellcolor{orange!30}%s", 3: r"\cellcolor{yellow!30}%s"}
@@ -54,7 +54,7 @@ def as_latex(table: Table, config: TableConfig, number: int | None) -> str:
         if coloured
         else "Best in bold, second underlined, third in italics."
     )
-    titles = [text.rstrip(".") + "." for text in (config.caption, table.title) if text]
+    titles = [text.rstrip(".") + "." for text in (config.caption, table.title) if isinstance(text, str) and text]
     caption = " ".join([*titles, *table.legend, *rank_legend(table, ranks, config.highlight)])
     body = []
     for row in table.rows:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from splateval.errors import InputError
 from splateval.present.escaping import csv_text
+from splateval.scenes.benchmarks import BENCHMARKS
 from splateval.scores.numbers import decimal_mean
 from splateval.store.readers.entry import GAUSSIANS, SIZE, Entry
-from splateval.study.benchmarks import BENCHMARKS
 from splateval.study.model import Study
 from splateval.words import file_name
 

@@ -1,9 +1,10 @@
 """Where a stored result was found, and what its file says about it."""
 
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from splateval.metrics.table import METRICS
 from splateval.scores.model import MethodResult, MetricInfo, Scores, ViewResult
@@ -18,6 +19,15 @@ COSTS = {
     FPS: MetricInfo(higher_is_better=True, decimals=1),
     TRAINING: MetricInfo(higher_is_better=False, decimals=1, unit="min", scale=60),
 }
+_CHECKPOINT = re.compile(r"(?:ours|step|iter|iteration|predictions|eval_step|epoch=\d+-step)[_=-]?(\d+)(?:[_.-](.+))?")
+_TRAINERS = ("ours", "gsplat", "nerfstudio", "ns-eval", "nerfbaselines", "predictions")
+
+
+def split_step(name: str) -> tuple[str, int | None]:
+    """What a method's name says besides its checkpoint, and the step. The 1000 of budget_1000 is no step."""
+    if match := _CHECKPOINT.fullmatch(name):
+        return match[2] or "", int(match[1])
+    return "" if name in _TRAINERS else name, None
 
 
 def info_of(key: str) -> MetricInfo:
@@ -43,6 +53,9 @@ class Entry:
     run: str = ""
     problem: str | None = None
     model: Path | None = None
+    quoted: bool = False
+    odd_step: Literal["run", "method"] | None = None  # this run's step differs from the others', or its method's does
+    standard_views: int = 0  # of its benchmark's test split, where that is known
 
     @property
     def name(self) -> str:

@@ -1,17 +1,14 @@
 """A folder with results.json, evaluation.json or both."""
 
 import os
-import re
 from pathlib import Path
 
 from splateval.scenes.pairing import SUFFIXES, is_hidden
 from splateval.scores.model import FileRecord, MethodResult
 from splateval.store.folder import ResultFolder, read_json
-from splateval.store.readers.entry import Entry
+from splateval.store.readers.entry import Entry, split_step
 from splateval.store.results_json import agree
 
-_CHECKPOINT = re.compile(r"(?:(?:ours|step|iter|iteration|predictions)[_-]?(\d+)|(.*?)[_-]?(\d{3,}0))(_r-?\d+)?")
-_TRAINERS = ("ours", "gsplat", "nerfstudio", "nerfbaselines", "predictions")
 _COMPRESSED = (".png", ".jpg", ".jpeg", ".webp")
 
 
@@ -26,7 +23,7 @@ def read_scored(folder: ResultFolder) -> list[Entry]:
             folder.path,
             MethodResult(name, origin="results.json"),
         )
-        entry.family, entry.step = _split_step(name)
+        entry.family, entry.step = split_step(name)
         entry.model = model
         entries.append(entry)
         values = results[name] if isinstance(results.get(name), dict) else {}
@@ -38,13 +35,6 @@ def read_scored(folder: ResultFolder) -> list[Entry]:
             for key in others:
                 entry.add(key, values[key], per_view=views.get(key))
     return entries
-
-
-def _split_step(name: str) -> tuple[str, int | None]:
-    match = _CHECKPOINT.fullmatch(name)
-    if not match:
-        return "" if name in _TRAINERS else name, None
-    return ((match[2] or "") + (match[4] or "")).lstrip("_"), int(match[1] or match[3])
 
 
 def _enter_record(entry: Entry, record: MethodResult, published: dict[str, float]) -> None:
@@ -77,7 +67,7 @@ def later_checkpoint(entry: Entry) -> str | None:
     """A folder of renders beside the entry's own, with a higher step."""
     if not (entry.model and entry.step and f"/{entry.name}/" in entry.result.source):
         return None
-    steps = {name: _split_step(name) for name in _names_in((entry.model / entry.result.source).parent.parent)}
+    steps = {name: split_step(name) for name in _names_in((entry.model / entry.result.source).parent.parent)}
     return next(
         (name for name, (family, step) in steps.items() if family == entry.family and (step or 0) > entry.step), None
     )

@@ -4,12 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from splateval.present.tables.cells import measures
-from splateval.present.tables.model import Column
 from splateval.scores.comparability import counterparts
 from splateval.scores.numbers import mean
-from splateval.study.model import Method
-from splateval.study.naming import SceneId
+from splateval.study.means import scores_of_runs
+from splateval.study.model import Column, Method, SceneId
 
 RESAMPLES = 10_000
 
@@ -28,9 +26,9 @@ def _view_gaps(method: Method, baseline: Method, scene: SceneId, column: Column)
     sides = []
     for side in (method, baseline):
         runs = []
-        for entry, measure in zip(side.runs[scene], measures(side, scene, column), strict=True):
+        for entry, scores in zip(side.runs[scene], scores_of_runs(side, scene, column), strict=True):
             names = counterparts(first.result, entry.result)
-            runs.append([measure.per_view.get(names.get(name, ""), np.nan) for name in first.result.views])
+            runs.append([scores.per_view.get(names.get(name, ""), np.nan) for name in first.result.views])
         sides.append(np.mean(runs, 0))
     with np.errstate(invalid="ignore"):
         gaps = sides[0] - sides[1]
@@ -44,7 +42,8 @@ def interval(method: Method, baseline: Method, column: Column, unit: str, seed: 
         strata = [_view_gaps(method, baseline, scene, column) for scene in scenes]
     else:
         means = [
-            [mean([m.mean or 0 for m in measures(side, s, column)]) for s in scenes] for side in (method, baseline)
+            [mean([m.mean or 0 for m in scores_of_runs(side, s, column)]) for s in scenes]
+            for side in (method, baseline)
         ]
         strata = [[ours - theirs for ours, theirs in zip(*means, strict=True)]]
     if any(len(gaps) < 2 or not np.isfinite(gaps).all() for gaps in strata):

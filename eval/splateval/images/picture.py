@@ -13,6 +13,8 @@ from splateval.images.options import Reading, parse_colour
 
 # Renders overshoot a little, and sensors exceed their nominal range. Beyond this, the range is wrong.
 PLAUSIBLE = (-0.5, 2.5)
+# What sensors write into a 16-bit file where they measured nothing.
+NO_DATA = 65535
 
 
 class Picture(NamedTuple):
@@ -91,11 +93,7 @@ def picture_of(samples: Samples, name: Path | str, reading: Reading) -> Picture:
         opaque = type_range if samples.alpha else min(type_range, max(data_range, pixels[..., -1].max()))
     alpha_kind = samples.alpha or unmarked_alpha(pixels, opaque)
     colours = pixels[..., :-1] if alpha_kind else pixels
-    out_of_range = False
-    if is_wide:
-        low, high = float(colours.min()), float(colours.max())
-        check_values(str(name), low, high, data_range, "--data-range")
-        out_of_range = low < 0 or high > data_range
+    out_of_range = is_wide and _check_wide(name, colours, data_range, values.dtype.name)
     if colours.shape[2] == 1:
         colours = colours.repeat(3, 2)
     if alpha_kind and pixels[..., -1].min() < opaque:
@@ -143,6 +141,16 @@ def _wide_range(name: Path | str, values: np.ndarray, data_range: float | None) 
     if data_range is None:
         raise ImageError(f"{name} holds {values.dtype} values, whose type implies no range. Give it with --data-range.")
     return float(data_range)
+
+
+def _check_wide(name: Path | str, pixels: np.ndarray, data_range: float, type_name: str) -> bool:
+    """Whether any value lies outside the range. Some pixels without data do not make the range wrong."""
+    low, high = float(pixels.min()), float(pixels.max())
+    highest_measured = high
+    if type_name == "uint16" and data_range < high == NO_DATA and (pixels == NO_DATA).mean() < 0.5:
+        highest_measured = float(pixels.max(where=pixels != NO_DATA, initial=0))
+    check_values(str(name), low, highest_measured, data_range, "--data-range")
+    return low < 0 or high > data_range
 
 
 def _background(name: Path | str, reading: Reading) -> tuple[float, ...]:

@@ -1,24 +1,166 @@
 """Collects the previews of one method, and says what they show."""
 
-from collections.abc import Callable, Sequence
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
-from splateval.images.findings.preview import Preview
-from splateval.images.picture import Picture
+import numpy as np
+
+from splateval.images.findings.arrangement import TAG_REMEDY, explain_sizes, rearrangements
+from splateval.images.findings.background import background_slips
+from splateval.images.findings.depth import DarkTruths, one_sided_depths
+from splateval.images.findings.fit import Fit, as_fractions, mean_square, pooled
+from splateval.images.findings.gamma import gamma_slips
+from splateval.images.findings.pairing import better_partners, constant_offset, pairing_slip
+from splateval.images.findings.panels import panel_slip
+from splateval.images.findings.placeholder import is_placeholder, placeholder_finding
+from splateval.images.findings.preview import GRID, Preview
+from splateval.images.findings.slip import Reader, Slip, describe
 from splateval.scores.findings import Finding
+from splateval.words import listing
+
+__all__ = ["FindingSearch", "explain_sizes"]
+
+# A slip makes a view fit badly, so only the worst views are searched for one.
+_MOST_SUSPECTS = 64
+# Beyond this many views, their thumbnails are smaller.
+_MANY_VIEWS = 8192
+# In smaller images, a rearranged render can fit by chance.
+_LEAST_SIDE = 12
+
+_FACTS = {
+    "lossy": "The renders were saved with lossy compression, which changes their scores ({}). Save them as PNG.",
+    "identical": "Renders equal their ground truth, so PSNR is infinite ({}).",
+    "blank-renders": "Renders are blank: they have one flat colour ({}).",
+    "blank-gt": "The ground truth is blank: it has one flat colour ({}).",
+    "repeated-gt": "Several views have the same ground truth ({}).",
+    "rotation-tag": "A rotation tag is ignored, and pixels are compared in stored order ({}).",
+    "out-of-range": "Some values lie outside the data range, and are scored as they are ({})."
+    " Clamp the renders, or mask pixels that have no data.",
+}
 
 
 class FindingSearch:
+    """`names` are the method's views in order. They may be added in any order, and some may be left out."""
+
     def __init__(self, names: Sequence[str]) -> None:
-        self._lossy: list[str] = []
+        self._names = list(names)
+        self._places = {name: place for place, name in enumerate(names)}
+        self._block = 2 if len(names) <= _MANY_VIEWS else 4
+        self._thumbnails = np.zeros((2, len(names), GRID // self._block, GRID // self._block), np.uint8)
+        self._has_thumbnail = np.zeros(len(names), bool)
+        self._suspects: list[tuple[float, str, Preview]] = []
+        self._facts: dict[str, set[str]] = defaultdict(set)
+        self._by_truth: dict[str, list[str]] = defaultdict(list)
+        self._dark_truths = DarkTruths()
 
     def add(self, name: str, preview: Preview, gt_pixels: str) -> None:
-        if preview.facts:
-            self._lossy.append(name)
+        for fact in preview.facts:
+            self._facts[fact].add(name)
+        self._by_truth[gt_pixels].append(name)
+        self._dark_truths.add(name, preview)
+        if min(preview.size) < _LEAST_SIDE:
+            return
+        saved, place = as_fractions(preview.saved), self._places[name]
+        grey = pooled((saved.reshape(-1, 3) @ np.full(3, 85, np.float32)).reshape(2, GRID, GRID, 1), self._block)
+        self._thumbnails[:, place], self._has_thumbnail[place] = grey[..., 0].clip(0, 255) + 0.5, True
+        render, truth = saved if preview.scored is None else as_fractions(preview.scored)
+        keep = heapq.heappush if len(self._suspects) < _MOST_SUSPECTS else heapq.heappushpop
+        keep(self._suspects, (mean_square(render - truth), name, preview))
 
-    def findings(self, read: Callable[[str], tuple[Picture, Picture]]) -> list[Finding]:
-        message = "The renders were saved with lossy compression, which changes their scores."
-        return [Finding("lossy", message, tuple(self._lossy))] if self._lossy else []
+    def findings(self, read: Reader) -> list[Finding]:
+        """`read` gives the render and ground truth of a view as they were given to `preview_of`."""
+        found = self._wrong_panels(read) or self._slips(read)
+        repeated = {name for names in self._by_truth.values() if len(names) > 1 for name in names}
+        facts = self._facts | {"repeated-gt": repeated}
+        for name, message in _FACTS.items():
+            if views := self._in_order(facts.get(name, ())):
+                found.append(Finding(name, message.format(listing(views)), tuple(views)))
+        return found
+
+    def _in_order(self, names: Iterable[str]) -> list[str]:
+        return sorted(names, key=self._places.__getitem__)
+
+    def _wrong_panels(self, read: Reader) -> list[Finding]:
+        canvases = [(name, preview.size) for _, name, preview in sorted(self._suspects) if preview.canvas]
+        if not canvases:
+            return []
+        worst, size = canvases[-1]
+        render, truth = read(worst)
+        slip = panel_slip(render.pixels, truth.pixels, truth.data_range)
+        views = self._in_order(name for name, other_size in canvases if other_size == size)
+        return [describe(slip, views, read)] if slip else []
+
+    def _slips(self, read: Reader) -> list[Finding]:
+        """Each view gets one explanation at most."""
+        spoilt = self._view_slips()
+        if all(slip.name != "bit-depth" for slip in spoilt) and (dark := self._dark_truths.find()):
+            spoilt = {dark[0]: dark[1]}
+        found = []
+        for slip, names in spoilt.items():
+            is_tagged = slip.name == "orientation" and names & self._facts["rotation-tag"]
+            found.append(describe(slip._replace(remedy=TAG_REMEDY) if is_tagged else slip, self._in_order(names), read))
+        unexplained = self._has_thumbnail.copy()
+        unexplained[[self._places[name] for names in spoilt.values() for name in names]] = False
+        if placeholders := self._placeholders(unexplained):
+            others = [name for name in self._names if name not in placeholders and unexplained[self._places[name]]]
+            found.append(placeholder_finding(self._in_order(placeholders), others, read))
+            unexplained[[self._places[name] for name in placeholders]] = False
+        return found + self._wrong_pairs(np.flatnonzero(unexplained), read)
+
+    def _view_slips(self) -> dict[Slip, set[str]]:
+        """For each name of a finding, the slip that most views show."""
+        fits: dict[Slip, dict[str, Fit]] = defaultdict(dict)
+        for _, name, preview in sorted(self._suspects):
+            if candidates := [(slip, fit) for slip, fit in _explanations(preview) if fit.is_likely]:
+                slip, fit = min(candidates, key=lambda candidate: candidate[1].after / candidate[1].variance)
+                fits[slip][name] = fit
+        spoilt = {}
+        for kind in dict.fromkeys(slip.name for slip in fits):
+            alike = {slip: views for slip, views in fits.items() if slip.name == kind}
+            slip = max(alike, key=lambda slip: len(alike[slip]))
+            clear = [slip for slip, views in alike.items() if any(fit.is_clear for fit in views.values())]
+            if len(alike[slip]) >= max(3, 0.6 * len(self._suspects)):
+                spoilt[slip] = set(alike[slip])
+            elif clear:
+                slip = max(clear, key=lambda slip: len(alike[slip]))
+                spoilt[slip] = set(alike[slip])
+        return spoilt
+
+    def _placeholders(self, unexplained: np.ndarray) -> set[str]:
+        found = set()
+        for names in self._by_truth.values():
+            places = sorted(self._places[name] for name in names if unexplained[self._places[name]])
+            if len(places) > 1 and is_placeholder(self._thumbnails[0, places], self._thumbnails[1, places[0]]):
+                found.update(names)
+        return found
+
+    def _wrong_pairs(self, places: np.ndarray, read: Reader) -> list[Finding]:
+        if len(places) < 2:
+            return []
+        renders, truths = self._thumbnails[:, places]
+        if offset := constant_offset(renders, truths):
+            partners = {place: place + offset for place in range(len(places)) if 0 <= place + offset < len(places)}
+        elif not (partners := better_partners(renders, truths)):
+            return []
+        names = [self._names[place] for place in places]
+        by_name = {names[place]: names[partner] for place, partner in partners.items()}
+        return [describe(pairing_slip(partners, names), list(by_name), read, by_name)]
 
 
-def explain_sizes(render: Picture, truth: Picture) -> Finding | None:
-    return None
+def _explanations(preview: Preview) -> list[tuple[Slip, Fit]]:
+    """The slips that might explain one view. What a crop or mask has removed needs no explanation."""
+
+    def value_slips(grids: np.ndarray, is_square: bool) -> tuple[list[tuple[Slip, Fit]], np.ndarray]:
+        render, truth = pooled(grids)
+        error = render - truth
+        found = [*rearrangements(render, truth, is_square), *gamma_slips(grids[0], grids[1], error)]
+        return [*found, *one_sided_depths(preview, grids, error)], error
+
+    grids = as_fractions(preview.saved)
+    found, error = value_slips(grids, preview.size[0] == preview.size[1])
+    if preview.scored is not None:
+        grids = as_fractions(preview.scored)
+        after_masking, error = value_slips(grids, is_square=False)
+        found = [(slip, fit) for slip, fit in found if mean_square(error) > fit.after] + after_masking
+    return [*found, *background_slips(grids[0], grids[1], error)]

@@ -1,0 +1,73 @@
+"""One side in linear light, and the other gamma-encoded."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from splateval.images.findings.fit import Fit, exposure_residual, mean_square, pooled, variance
+from splateval.images.findings.slip import Slip
+
+Curve = Callable[[np.ndarray], np.ndarray]
+
+# Tone curves on either side of 2.2. A render that they describe better is merely too dark or too bright.
+_OTHER_EXPONENTS = (1.8, 2.8)
+
+
+def _srgb_encoded(linear: np.ndarray) -> np.ndarray:
+    """IEC 61966-2-1."""
+    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear.clip(0) ** (1 / 2.4) - 0.055)
+
+
+def _srgb_decoded(encoded: np.ndarray) -> np.ndarray:
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded.clip(0) + 0.055) / 1.055) ** 2.4)
+
+
+def _power(exponent: float) -> Curve:
+    return lambda values: values.clip(0) ** exponent
+
+
+def _linear_render(words: str, encode: Curve) -> Slip:
+    return Slip(
+        "gamma",
+        "The renders look linear, and the ground truth gamma-encoded",
+        f"with {words} applied to the renders",
+        "Encode the renders as sRGB before saving them.",
+        lambda render, truth: (encode(render), truth),
+    )
+
+
+def _linear_truth(words: str, decode: Curve) -> Slip:
+    return Slip(
+        "gamma",
+        "The renders are gamma-encoded once more than the ground truth",
+        f"with {words} removed from the renders",
+        "Encode each side as sRGB exactly once.",
+        lambda render, truth: (decode(render), truth),
+    )
+
+
+# Each slip, with the curve that turns the ground truth into such a render.
+_DARKER = [
+    (_linear_render("the sRGB curve", _srgb_encoded), _srgb_decoded),
+    (_linear_render("a gamma of 2.2", _power(1 / 2.2)), _power(2.2)),
+]
+_BRIGHTER = [
+    (_linear_truth("the sRGB curve", _srgb_decoded), _srgb_encoded),
+    (_linear_truth("a gamma of 2.2", _power(2.2)), _power(1 / 2.2)),
+]
+
+
+def gamma_slips(render: np.ndarray, truth: np.ndarray, error: np.ndarray) -> Iterator[tuple[Slip, Fit]]:
+    """`error` is the pooled difference of the two grids."""
+    bias = float(error.sum())
+    if abs(bias) <= 0.7 * np.abs(error).sum():
+        return
+    candidates = _BRIGHTER if bias > 0 else _DARKER
+    errors = [mean_square(pooled(render - curve(truth))) for _, curve in candidates]
+    slip, curve = candidates[int(np.argmin(errors))]
+    # An overexposed render bends like a gamma curve where it clips, so the rivals are judged where it does not.
+    unclipped = ((render > 0.002) & (render < 0.99)).astype(np.float32)
+    others = [_power(1 / exponent if bias > 0 else exponent) for exponent in _OTHER_EXPONENTS]
+    ours, *rivals = (mean_square(pooled((render - tone(truth)) * unclipped)) for tone in (curve, *others))
+    if ours < min(*rivals, mean_square(pooled(exposure_residual(render, truth, unclipped)))):
+        yield slip, Fit(mean_square(error), min(errors), variance(pooled(render)))

@@ -1,0 +1,82 @@
+"""Canvases that were split in halves, but have more panels or a gap between them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from splateval.images.findings.fit import Fit, mean_square, pooled, variance
+from splateval.images.findings.preview import grid_places, sample
+from splateval.images.findings.slip import Images, Slip
+
+_MOST_PANELS, _WIDEST_GAP, _NARROWEST_PANEL = 6, 32, 16
+
+
+class _Split(NamedTuple):
+    count: int  # type: ignore[assignment]
+    gap: int
+
+    def panels(self, canvas: np.ndarray) -> list[np.ndarray]:
+        step = (canvas.shape[1] + self.gap) // self.count
+        return [canvas[:, place * step : (place + 1) * step - self.gap] for place in range(self.count)]
+
+
+def panel_slip(render: np.ndarray, truth: np.ndarray, data_range: float) -> Slip | None:
+    """From the two halves of one canvas, at full size."""
+    rows = grid_places(len(truth))
+    canvas = np.hstack([truth[rows], render[rows]]) / np.float32(data_range)
+    left, right = (pooled(sample(half)) for half in np.hsplit(canvas, 2))
+    before, found = mean_square(left - right), []
+    for split in _splits(canvas, len(truth)):
+        panels = [pooled(sample(panel)) for panel in split.panels(canvas)]
+        for first, second in combinations(range(split.count), 2):
+            fit = Fit(before, mean_square(panels[first] - panels[second]), variance(panels[first]))
+            # A gap shows for itself. It shifts the halves only a little, so little may be gained.
+            if fit.is_likely or (split.gap and fit.after < min(before, 0.5 * fit.variance)):
+                found.append((first, fit.after, split, second))
+    if not found:
+        return None
+    first, _, split, second = min(found)
+    return _slip(split, first, second)
+
+
+def _splits(canvas: np.ndarray, height: int) -> Iterator[_Split]:
+    """Those whose first border is visible: as a step in colour, or as a flat strip."""
+    width = canvas.shape[1]
+    steps = np.abs(np.diff(canvas, axis=1)).mean((0, 2))
+    is_flat = np.ptp(canvas, axis=0).max(1) < 0.02
+
+    def is_border(column: int) -> bool:
+        return bool(steps[column - 1] > 1.5 * np.median(steps[column - 5 : column + 4]) + 1e-3)
+
+    for count in range(2, _MOST_PANELS + 1):
+        for gap in range(_WIDEST_GAP + 1):
+            panel, rest = divmod(width - (count - 1) * gap, count)
+            if rest or panel < _NARROWEST_PANEL or (count, gap) == (2, 0):
+                continue
+            if gap == 0:
+                is_visible = is_border(panel) or is_flat[panel - 1 : panel + 1].all()
+            elif is_flat[panel : panel + gap].all() and not (steps[panel : panel + gap - 1] > 0.02).any():
+                # A gap in the colour of a flat background is invisible, but such images are square.
+                is_visible = (is_border(panel) and is_border(panel + gap)) or panel == height
+            else:
+                is_visible = False
+            if is_visible:
+                yield _Split(count, gap)
+
+
+def _slip(split: _Split, truth_place: int, render_place: int) -> Slip:
+    def undo(render: np.ndarray, truth: np.ndarray) -> Images:
+        panels = split.panels(np.hstack([truth, render]))
+        return panels[render_place], panels[truth_place]
+
+    roles = ",".join({truth_place: "gt", render_place: "render"}.get(place, "-") for place in range(split.count))
+    gap_words, gap_option = (f" and gaps of {split.gap} pixels", f" --panel-gap {split.gap}") if split.gap else ("", "")
+    return Slip(
+        "panels",
+        f"The canvases were split in halves, but have {split.count} panels{gap_words}",
+        f"between panels {truth_place + 1} and {render_place + 1}",
+        f"Say which panel is which, for example with --panels={roles}{gap_option}.",
+        undo,
+    )

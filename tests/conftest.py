@@ -33,14 +33,14 @@ def backend(request):
 @pytest.fixture(scope="session")
 def seeded_weights(tmp_path_factory):
     """AlexNet, SqueezeNet and Inception with seeded weights, loaded through the real code under their own hashes."""
-    from splateval.metrics.networks import sources
+    from splateval.metrics import weights
     from support import networks
 
     folder = tmp_path_factory.mktemp("weights")
-    sources.fetch_weights("vgg", folder)
+    weights.fetch_weights("vgg", folder)
     with pytest.MonkeyPatch.context() as patch:
-        for net in sources.FILES:
-            patch.setitem(sources.FILES, net, networks.save_seeded(net, folder))
+        for net in ("alex", "squeeze", "inception"):
+            patch.setitem(weights.FILES, net, networks.save_seeded(net, folder))
         yield folder
 
 

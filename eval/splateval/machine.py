@@ -1,4 +1,4 @@
-"""What this process may use: cores, a cache folder, an NVIDIA driver."""
+"""What this process may use: cores, a cache folder, a GPU's driver."""
 
 import ctypes
 import math
@@ -24,10 +24,10 @@ def usable_cores() -> int:
     return max(1, min(limits))
 
 
-def has_nvidia_driver() -> bool:
-    """Without a driver there is no CUDA, and no need to spend seconds importing torch to ask."""
+def has_gpu_driver() -> bool:
+    """NVIDIA's or AMD's. Without one there is no need to spend seconds importing torch to ask for a GPU."""
     try:
         ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
     except OSError:
-        return False
+        return os.path.exists("/dev/kfd")
     return True

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from splateval import __version__
-from splateval.pipeline import devices, scoring
+from splateval.pipeline import scoring
 from support import formulas
 from support.networks import reference_lpips
 from support.scenes import PROGRAM, ROOT, load, modules_loaded_by, read, writable_copy
@@ -37,7 +37,7 @@ def test_published_numbers(data, tmp_path, name):
 
 @pytest.mark.parametrize("compiled", [False, True])
 def test_output_is_the_originals(cli, scene, monkeypatch, compiled):
-    monkeypatch.setattr(devices, "should_compile", lambda *_: compiled)
+    monkeypatch.setattr("splateval.backends.choice.should_compile", lambda *_: compiled)
     ran = cli("score", "--model_paths", scene)
     results, lines = read(scene / "results.json"), ["", f"Scene: {scene}"]
     assert (scene / "results.json").read_text() == json.dumps(results, indent=1)

@@ -15,7 +15,7 @@ from support.scenes import degraded, pair
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
-@pytest.fixture(params=[key for key, metric in METRICS.items() if not metric.reduce])
+@pytest.fixture(params=[key for key, metric in METRICS.items() if metric.needs_reference and not metric.reduce])
 def metric(request):
     return METRICS[request.param]
 

@@ -8,15 +8,15 @@ import safetensors.numpy
 import torch
 
 from splateval.errors import WeightsError
-from splateval.metrics.networks import sources
-from splateval.metrics.networks.heads import read_heads
+from splateval.metrics.backbones import load_network
+from splateval.metrics.weights import FILES
 from support import networks
 from support.scenes import read
 
 
 @pytest.fixture(scope="module")
 def vgg():
-    return sources.vgg_tensors(None)
+    return FILES["vgg"].tensors(None)
 
 
 @pytest.fixture
@@ -30,6 +30,7 @@ def offline(vgg, tmp_path, monkeypatch):
     monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
     monkeypatch.delenv("SPLATEVAL_WEIGHTS", raising=False)
     monkeypatch.setattr(socket.socket, "connect", refuse)
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
 
@@ -39,8 +40,9 @@ def same(a, b):
 
 
 @pytest.mark.parametrize("net", ["vgg", "alex", "squeeze"])
-def test_heads_equal_the_packages(net):
-    for ours, layer in zip(read_heads(net), networks.reference_model(net).lins, strict=True):
+def test_heads_equal_the_packages(net, seeded_weights):
+    heads = [layer.head for layer in load_network(net, seeded_weights).layers if layer.head is not None]
+    for ours, layer in zip(heads, networks.reference_model(net).lins, strict=True):
         np.testing.assert_array_equal(ours, layer.model[-1].weight.flatten())
 
 
@@ -52,20 +54,20 @@ def test_torch_cache_needs_no_network(vgg, offline, tmp_path, cache_is_writable)
     torch.save(state, path, _use_new_zipfile_serialization=False)
     if not cache_is_writable:
         (tmp_path / "cache").touch()
-    assert same(sources.vgg_tensors(None), vgg)
-    assert same(sources.vgg_tensors(None), vgg)
+    assert same(FILES["vgg"].tensors(None), vgg)
+    assert same(FILES["vgg"].tensors(None), vgg)
 
 
 def test_no_weights_and_no_network_says_how_to_prepare(offline):
     with pytest.raises(WeightsError, match="splateval weights --dir"):
-        sources.vgg_tensors(None)
+        FILES["vgg"].tensors(None)
 
 
 def test_a_prepared_folder_serves_an_offline_machine(cli, scene, tmp_path, request, monkeypatch):
     assert cli("weights", "--dir", tmp_path / "carried").status == 0
     request.getfixturevalue("offline")
     monkeypatch.setenv("SPLATEVAL_WEIGHTS", str(tmp_path / "carried"))
-    monkeypatch.setattr("splateval.pipeline.devices.should_compile", lambda *_: False)
+    monkeypatch.setattr("splateval.backends.choice.should_compile", lambda *_: False)
     assert cli("score", "-m", scene).status == 0
     assert "LPIPS" in read(scene / "results.json")["ours_7000"]
 
@@ -86,15 +88,15 @@ def test_a_pickle_with_code_is_not_run(tmp_path):
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
 
-    torch.save({"features.0.weight": Payload()}, tmp_path / sources.VGG.name)
+    torch.save({"features.0.weight": Payload()}, tmp_path / FILES["vgg"].name)
     with pytest.raises(WeightsError):
-        sources.vgg_tensors(tmp_path)
+        FILES["vgg"].tensors(tmp_path)
     assert not (tmp_path / "ran").exists()
 
 
 def test_other_networks_are_downloaded_and_verified(seeded_weights, offline, cli, tmp_path):
     assert cli("weights", "--dir", tmp_path / "carried", "--nets", "squeeze").status == 0
-    path = sources.FILES["squeeze"].fetch(tmp_path / "carried")
+    path = FILES["squeeze"].fetch(tmp_path / "carried")
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(WeightsError, match="damaged"):
-        sources.FILES["squeeze"].fetch(tmp_path / "carried")
+        FILES["squeeze"].fetch(tmp_path / "carried")

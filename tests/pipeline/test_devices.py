@@ -16,7 +16,8 @@ from support.scenes import make_scene, read
 
 @pytest.fixture
 def two_gpus(monkeypatch):
-    monkeypatch.setattr(devices, "has_nvidia_driver", lambda: True)
+    monkeypatch.setattr(devices, "has_gpu_driver", lambda: True)
+    monkeypatch.setattr(devices, "gpu_fault", lambda *_: None)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
 
@@ -52,7 +53,7 @@ def test_several_devices_share_the_views_and_agree_with_one(tmp_path, monkeypatc
 
 def test_sixty_four_cores_give_the_same_numbers_as_one(tmp_path, monkeypatch):
     scene, results = make_scene(tmp_path / "scene", views=10), []
-    monkeypatch.setattr(devices, "should_compile", lambda *_: True)
+    monkeypatch.setattr("splateval.backends.choice.should_compile", lambda *_: True)
     monkeypatch.setattr(work, "_MOST_VIEWS", 2)
     for cores in (1, 64):
         monkeypatch.setattr(local, "usable_cores", lambda cores=cores: cores)

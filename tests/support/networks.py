@@ -8,8 +8,8 @@ from unittest import mock
 import numpy as np
 import torch
 
-from splateval.metrics.networks import sources
 from splateval.metrics.pairs import Pairs
+from splateval.metrics.weights import FILES, WeightFile
 
 
 @cache
@@ -38,13 +38,13 @@ def seeded_state(net):
 def save_seeded(net, folder):
     draft = folder / "draft.pth"
     torch.save(seeded_state(net), draft)
-    name = f"{net}-{hashlib.sha256(draft.read_bytes()).hexdigest()[:8]}.pth"
-    return sources.PublishedFile(net, draft.rename(folder / name).as_uri())
+    sha256 = hashlib.sha256(draft.read_bytes()).hexdigest()[:8]
+    return WeightFile(net, draft.rename(folder / f"{net}-{sha256}.pth").as_uri(), sha256)
 
 
 def with_backbone(model, net):
     """Fill the `net` of an LPIPS model, whose layers keep torchvision's numbers inside their slices."""
-    state = {k: torch.tensor(v) for k, v in sources.vgg_tensors(None).items()} if net == "vgg" else seeded_state(net)
+    state = {k: torch.tensor(v) for k, v in FILES["vgg"].tensors(None).items()} if net == "vgg" else seeded_state(net)
     model.net.load_state_dict({key: state["features." + key.split(".", 1)[1]] for key in model.net.state_dict()})
     return model.eval().requires_grad_(False)
 

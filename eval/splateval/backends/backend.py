@@ -57,10 +57,25 @@ class Backend(Protocol):
         """(pairs, channels, 2): the mean similarity of the local variances, and of variances times means."""
 
     def window_map(self, x: Array, y: Array, window: Window, c1: float, c2: float) -> Array:
-        """For one pair, the second of those at each position and channel."""
+        """For one pair, the second of those at each position and channel. An infinite constant makes its ratio 1."""
+
+    def window_variances(self, image: Array, window: Window) -> Array:
+        """The local variance at each position and channel."""
+
+    def enlarge(self, maps: Array, height: int, width: int) -> Array:
+        """(count, rows, columns) as (count, height, width), by bilinear interpolation between pixel centres."""
 
     def feature_distances(self, x: Images, y: Images, network: Network, comparison: Comparison) -> list[Array]:
         """(pairs, height, width) for each layer that has a head. Grey images count as three equal channels."""
+
+    def feature_moments(
+        self, x: Images, y: Images, network: Network, gain: np.ndarray, offset: np.ndarray
+    ) -> list[Array]:
+        """(pairs, channels, 4): over a whole map, the means of x + y and of x - y, and their variances.
+
+        The first is of the images, as three channels. The others are of the layers that have a head,
+        where the network's input is image * gain + offset. They never use lower precision.
+        """
 
 
 def distinct(x: Images, y: Images) -> tuple[list[Array], np.ndarray]:

@@ -35,3 +35,8 @@ def similarity(of_sum: Any, of_difference: Any, constant: Any) -> Any:
     In this form equal inputs give exactly 1, and nothing gives more.
     """
     return 1 - of_difference / ((of_sum + of_difference) * 0.5 + constant)
+
+
+def similarity_of(a: Any, b: Any, constant: float) -> Any:
+    """(2ab + c) / (a² + b² + c)."""
+    return similarity((a + b) ** 2, (a - b) ** 2, constant)

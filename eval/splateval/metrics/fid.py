@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from splateval.backends.backend import Array, distinct
-from splateval.backends.torch.precision import exact_convolutions
+from splateval.backends.precision import exact_convolutions
 from splateval.errors import NotApplicableError
 from splateval.extras import import_extra
-from splateval.metrics.networks.sources import FILES
 from splateval.metrics.pairs import Pairs
+from splateval.metrics.weights import FILES
 
 _BATCH = 4
 

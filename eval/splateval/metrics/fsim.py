@@ -7,6 +7,7 @@ import torch
 from torch.nn import functional
 
 from splateval.backends.backend import Array
+from splateval.backends.window import similarity_of
 from splateval.metrics.pairs import Pairs
 
 _YIQ = ((0.299, 0.587, 0.114), (0.5959, -0.2746, -0.3213), (0.2115, -0.5227, 0.3112))
@@ -25,8 +26,7 @@ def fsimc(pairs: Pairs) -> Array:
 
 
 def _similarity(both: torch.Tensor, constant: float) -> torch.Tensor:
-    a, b = both
-    return (2 * a * b + constant) / (a * a + b * b + constant)
+    return similarity_of(both[0], both[1], constant)
 
 
 def _both(pairs: Pairs) -> torch.Tensor:

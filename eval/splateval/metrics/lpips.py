@@ -7,7 +7,7 @@ import numpy as np
 
 from splateval.backends.backend import Array
 from splateval.backends.network import Comparison
-from splateval.metrics.networks.backbones import load_network, weights_name
+from splateval.metrics.backbones import load_network, weights_name
 from splateval.metrics.pairs import Pairs
 
 _SHIFT = np.array([-0.030, -0.088, -0.188])
@@ -16,10 +16,10 @@ _SCALE = np.array([0.458, 0.448, 0.450])
 
 def load(weights: Path | None, net: str = "vgg", **_: Any) -> str:
     load_network(net, weights)
-    return weights_name(net)
+    return f"{weights_name(net)}, lpips v0.1"
 
 
-def layer_distances(pairs: Pairs, net: str, input: str, epsilon: str) -> list[Array]:
+def _layer_distances(pairs: Pairs, net: str, input: str, epsilon: str) -> list[Array]:
     span, low = (2, -1) if input == "scaled" else (1, 0)
     comparison = Comparison(
         gain=(span / pairs.data_range / _SCALE).astype(np.float32),
@@ -30,10 +30,14 @@ def layer_distances(pairs: Pairs, net: str, input: str, epsilon: str) -> list[Ar
     return pairs.backend.feature_distances(pairs.renders, pairs.truths, load_network(net, pairs.weights), comparison)
 
 
-def lpips(pairs: Pairs, **options: str) -> Array:
-    distances = layer_distances(pairs, **options)
-    if pairs.mask_policy == "dycheck":
-        from splateval.metrics.masked import masked_distance
+def lpips_maps(pairs: Pairs, **options: str) -> Array:
+    """(pairs, height, width): each layer's distances, enlarged to the image, and summed."""
+    height, width, _ = pairs.truths[0].shape
+    return sum(pairs.backend.enlarge(layer, height, width) for layer in pairs.shared(_layer_distances, **options))
 
-        return masked_distance(pairs, distances)
-    return sum(layer.mean(2).mean(1) for layer in distances)
+
+def lpips(pairs: Pairs, **options: str) -> Array:
+    if pairs.mask_policy == "dycheck":
+        mask = pairs.mask()
+        return (lpips_maps(pairs, **options) * mask).sum(2).sum(1) / mask.sum()
+    return sum(layer.mean(2).mean(1) for layer in pairs.shared(_layer_distances, **options))

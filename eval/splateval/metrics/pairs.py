@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from splateval.backends.backend import Backend, Images
+from splateval.backends.backend import Array, Backend, Images
 
 if TYPE_CHECKING:
     import torch
@@ -39,7 +39,7 @@ class Pairs:
 
     def shared(self, function: Callable[..., Value], *arguments: Any, **options: Any) -> Value:
         """`function(self, ...)`, computed once however many metrics ask."""
-        key = (function, arguments, tuple(options.items()))
+        key = (function, arguments, frozenset(options.items()))
         if key not in self._known:
             self._known[key] = function(self, *arguments, **options)
         return self._known[key]
@@ -55,6 +55,11 @@ class Pairs:
         """The pairs on the host, in their own units, for code that runs only there."""
         download = self.backend.download
         return [(download(x)(), download(y)()) for x, y in zip(self.renders, self.truths, strict=True)]
+
+    def mask(self) -> Array:
+        """`inside` on the backend, as ones and zeros."""
+        assert self.inside is not None
+        return self.backend.upload(self.inside.astype(np.float32))
 
     def only_inside(self) -> Pairs:
         """The masked-in pixels as images of one row."""

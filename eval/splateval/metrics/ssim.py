@@ -9,10 +9,11 @@ from dataclasses import replace
 from typing import Any
 
 from splateval.backends.backend import Array
-from splateval.backends.window import Window
+from splateval.backends.window import Window, similarity_of
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS
 
+SSIM_FACTORS = ("luminance", "contrast", "structure")
 _SCALE_EXPONENTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)
 _CONTRAST, _WHOLE = 0, 1
 
@@ -50,10 +51,36 @@ def _scales(pairs: Pairs, count: int, pad_odd: bool) -> list[Pairs]:
 
 def ssim(pairs: Pairs, **options: Any) -> Array:
     if pairs.mask_policy == "dycheck":
-        from splateval.metrics.masked import partial_ssim
-
-        return partial_ssim(pairs, *ssim_settings(1, **options))
+        return pairs.shared(ssim_maps, **options).mean(2).mean(1)
     return pairs.shared(_means, *ssim_settings(pairs.data_range, **options))[..., _WHOLE].mean(1)
+
+
+def _channel_mean(values: Array) -> Array:
+    return sum(values[..., channel] for channel in range(values.shape[2])) / values.shape[2]
+
+
+def ssim_maps(pairs: Pairs, **options: Any) -> Array:
+    """(pairs, height, width), averaged over the channels. With border=valid it is smaller than the images."""
+    if pairs.mask_policy == "dycheck":
+        from splateval.metrics.masked import partial_ssim_maps  # which imports torch
+
+        return partial_ssim_maps(pairs, *ssim_settings(1, **options))
+    settings = ssim_settings(pairs.data_range, **options)
+    images = zip(pairs.renders, pairs.truths, strict=True)
+    return pairs.xp.stack([_channel_mean(pairs.backend.window_map(x, y, *settings)) for x, y in images])
+
+
+def ssim_factor_maps(pairs: Pairs, **options: Any) -> Array:
+    """(3, pairs, height, width): the means of `SSIM_FACTORS`, whose product is SSIM in each channel."""
+    backend, (window, c1, c2) = pairs.backend, ssim_settings(pairs.data_range, **options)
+    maps = []
+    for x, y in zip(pairs.renders, pairs.truths, strict=True):
+        x_deviation, y_deviation = (backend.window_variances(image, window).clip(min=0) ** 0.5 for image in (x, y))
+        luminance = backend.window_map(x, y, window, c1, math.inf)
+        contrast = similarity_of(x_deviation, y_deviation, c2)
+        structure = backend.window_map(x, y, window, math.inf, c2) / contrast
+        maps.append(pairs.xp.stack([_channel_mean(factor) for factor in (luminance, contrast, structure)]))
+    return pairs.xp.stack(maps, 1)
 
 
 def ms_ssim(pairs: Pairs) -> Array:

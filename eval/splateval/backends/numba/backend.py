@@ -51,9 +51,10 @@ class NumbaBackend:
     batches_ahead = 0
     xp: ModuleType = np
 
-    def __init__(self, threads: int) -> None:
-        self._pool = ThreadPool(threads)
-        self._streams: dict[Network, Stream] = {}
+    def __init__(self, threads: int, fast: bool = False) -> None:
+        """`fast` lets `feature_distances` multiply 16-bit integers."""
+        self._pool, self._fast = ThreadPool(threads), fast
+        self._streams: dict[tuple[Network, bool], Stream] = {}
 
     def upload(self, image: np.ndarray) -> np.ndarray:
         return image
@@ -101,17 +102,47 @@ class NumbaBackend:
         return self._means(x, y, lambda pool, a, b: windows.window_sums(pool, a, b, window, c1, c2), height * width)
 
     def window_map(self, x: np.ndarray, y: np.ndarray, window: Window, c1: float, c2: float) -> np.ndarray:
-        scores = np.empty((*map(window.output_length, x.shape[:2]), x.shape[2]), np.float32)
+        return self._window_map(x, y, window, c1, c2, variances=False)
+
+    def window_variances(self, image: np.ndarray, window: Window) -> np.ndarray:
+        return self._window_map(image, image, window, 1, 1, variances=True) / 4
+
+    def _window_map(
+        self, x: np.ndarray, y: np.ndarray, window: Window, c1: float, c2: float, variances: bool
+    ) -> np.ndarray:
+        values = np.empty((*map(window.output_length, x.shape[:2]), x.shape[2]), np.float32)
         a, b = (_read_only(np.ascontiguousarray(image)) for image in (x, y))
-        windows.window_sums(self._pool, a, b, window, c1, c2, scores.reshape(len(scores), -1))
-        return scores
+        windows.window_sums(self._pool, a, b, window, c1, c2, values.reshape(len(values), -1), variances)
+        return values
+
+    def enlarge(self, maps: np.ndarray, height: int, width: int) -> np.ndarray:
+        from PIL import Image
+
+        enlarged = (Image.fromarray(plane).resize((width, height), Image.Resampling.BILINEAR) for plane in maps)
+        return np.stack([np.asarray(image) for image in enlarged])
 
     def feature_distances(self, x: Images, y: Images, network: Network, comparison: Comparison) -> list[np.ndarray]:
-        if network not in self._streams:
-            from splateval.backends.numba.stream import Stream
+        return self._stream(network, self._fast).distances(*distinct(x, y), comparison)
 
-            self._streams[network] = Stream(network, self._pool)
-        return self._streams[network].distances(*distinct(x, y), comparison)
+    def feature_moments(
+        self, x: Images, y: Images, network: Network, gain: np.ndarray, offset: np.ndarray
+    ) -> list[np.ndarray]:
+        from splateval.backends.numba.moments import level_moments
+
+        images, pairs = distinct(x, y)
+        levels = [0, *(level for level, layer in enumerate(network.layers, start=1) if layer.head is not None)]
+        channels = {level: network.channels()[level] for level in levels}
+        bands = self._stream(network, fast=False).bands(images, gain, offset)
+        inputs, *others = level_moments(self._pool, bands, pairs, channels)
+        inputs[..., 0] -= 2 * offset
+        return [inputs / gain[:, None] ** [1, 1, 2, 2], *others]
+
+    def _stream(self, network: Network, fast: bool) -> Stream:
+        from splateval.backends.numba.stream import Stream
+
+        if (network, fast) not in self._streams:
+            self._streams[network, fast] = Stream(network, self._pool, fast)
+        return self._streams[network, fast]
 
     def _means(self, x: Images, y: Images, sums: Callable[..., np.ndarray], count: int) -> np.ndarray:
         pairs = zip(x, y, strict=True)

@@ -1,5 +1,6 @@
 """Threads that work on one kernel call together."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
@@ -18,8 +19,12 @@ class ThreadPool:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._helpers = ThreadPoolExecutor(max(size - 1, 1), "splateval-kernel")
         self._scratch = aligned_zeros(size, 16)
+        self._start()
+
+    def _start(self) -> None:
+        self._helpers = ThreadPoolExecutor(max(self.size - 1, 1), "splateval-kernel")
+        self._process = os.getpid()
 
     def run(
         self, kernel: Callable[..., None], *arguments: Any, scratch: int = 0, dtype: Any = np.float32,
@@ -33,6 +38,8 @@ class ThreadPool:
         counter = np.zeros(1, np.int64)
         if tasks is not None and tasks < 2:
             return kernel(counter, self._scratch[0], *arguments)
+        if self._process != os.getpid():  # a forked process has none of its parent's threads
+            self._start()
         shares = [self._helpers.submit(kernel, counter, own, *arguments) for own in self._scratch[1:tasks]]
         try:
             kernel(counter, self._scratch[0], *arguments)

@@ -1,6 +1,6 @@
 """Local moments and their similarity in one pass, a cache-sized block at a time.
 
-As in plain/windows.py, moments are taken about each window's centre, which keeps float32 accurate.
+Moments are taken about each window's centre, which keeps float32 accurate.
 """
 
 from functools import lru_cache
@@ -17,15 +17,16 @@ from splateval.backends.window import Window
 _ROWS = 128
 _VALUES = 768  # in a row of a block
 
-_closeness = part(formulas.similarity)
+_similarity = part(formulas.similarity)
 _sources = lru_cache(64)(Window.sources)
 NO_MAP = np.empty((0, 0), np.float32)
 
 
 def window_sums(
-    pool: ThreadPool, x: np.ndarray, y: np.ndarray, window: Window, c1: float, c2: float, scores: np.ndarray = NO_MAP
-) -> np.ndarray:
-    """Sums per channel. `scores`, if given, receives the map with its channels interleaved."""
+    pool: ThreadPool, x: np.ndarray, y: np.ndarray, window: Window, c1: float, c2: float,
+    scores: np.ndarray = NO_MAP, map_variances: bool = False,
+) -> np.ndarray:  # fmt: skip
+    """Sums per channel. `scores` receives the map, or else the variances of x + y, with channels interleaved."""
     height, width, channels = x.shape
     block = max(_VALUES // channels, 32)
     size = len(window.taps)
@@ -36,7 +37,7 @@ def window_sums(
     sums = np.zeros((-(-window.output_length(height) // _ROWS), -(-window.output_length(width) // block), channels, 2))
     pool.run(
         _window_sums, x.reshape(height, -1), y.reshape(height, -1), _sources(window, height), _sources(window, width),
-        taps, downwards, sideways, float(c1), float(c2), block, pitch, sums, scores,
+        taps, downwards, sideways, float(c1), float(c2), block, pitch, sums, scores, map_variances,
         scratch=(2 * size + 7) * pitch, dtype=taps.dtype, tasks=sums.shape[0] * sums.shape[1],
     )  # fmt: skip
     return sums.sum((0, 1))
@@ -45,7 +46,7 @@ def window_sums(
 @kernel
 def _window_sums(
     counter: Any, lines: Any, x: Any, y: Any, rows: Any, columns: Any, taps: Any, downwards: Any, sideways: Any,
-    c1: float, c2: float, block: int, pitch: int, sums: Any, scores: Any,
+    c1: float, c2: float, block: int, pitch: int, sums: Any, scores: Any, map_variances: bool,
 ) -> None:  # fmt: skip
     size, channels = len(taps), sums.shape[2]
     # Lines of `pitch` values: `size` of x + y and x - y each, four of column moments, two of totals, one of scores.
@@ -71,7 +72,7 @@ def _window_sums(
                     mean, variance = _moments(lines, index, oldest_first, taps)
                     store(lines, moments + index, mean)
                     store(lines, moments + 2 * pitch + index, variance)
-            _compare(lines, sideways, taps, count, pitch, c1, c2, totals)
+            _compare(lines, sideways, taps, count, pitch, c1, c2, totals, map_variances)
             if scores.size:
                 target, latest = scores[row - size + 1, left * channels :], lines[totals + 2 * pitch :]
                 for index in range(count):
@@ -126,12 +127,14 @@ def _window_moments(lines: Any, at: int, places: Any, taps: Any, pitch: int) -> 
 
 
 @part
-def _compare(lines: Any, places: Any, taps: Any, count: int, pitch: int, c1: float, c2: float, totals: int) -> None:
+def _compare(
+    lines: Any, places: Any, taps: Any, count: int, pitch: int, c1: float, c2: float, totals: int, map_variances: bool
+) -> None:
     for index in range(0, count, PANEL):
         plus_square, plus_variance = _window_moments(lines, index, places, taps, pitch)
         minus_square, minus_variance = _window_moments(lines, index + pitch, places, taps, pitch)
-        variances = _closeness(plus_variance, minus_variance, c2)
-        both = variances * _closeness(plus_square, minus_square, c1)
+        variances = _similarity(plus_variance, minus_variance, c2)
+        both = variances * _similarity(plus_square, minus_square, c1)
         store(lines, totals + index, load_panel(lines, totals + index) + variances)
         store(lines, totals + pitch + index, load_panel(lines, totals + pitch + index) + both)
-        store(lines, totals + 2 * pitch + index, both)
+        store(lines, totals + 2 * pitch + index, plus_variance if map_variances else both)

@@ -1,22 +1,17 @@
 """The images and maps of a report, within a budget."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from splateval.backends.backend import Backend
-from splateval.backends.choice import cpu_backend, should_compile
 from splateval.errors import ImageError, NotApplicableError
 from splateval.files import write_atomically
 from splateval.images.fingerprints import bytes_hash
 from splateval.machine import usable_cores
-from splateval.metrics import maps
-from splateval.metrics.pairs import Pairs
+from splateval.pipeline.maps import MapMaker
 from splateval.present.heatmaps import heatmap_png, png_bytes
 from splateval.present.html.options import ImageOptions
 from splateval.present.html.view_selection import Pick
@@ -35,13 +30,11 @@ class Gallery:
         self.bytes = 0
         self._folder, self._study, self._options = folder / FOLDER, study, options
         self._written: set[str] = set()
-        self._computing = threading.Lock()
-        self._backend: Backend | None = None
-        self._views_to_come = 0
 
     def fill(self, scenes: list[SceneViews], picks: list[Pick]) -> None:
         wanted = [(pick, shots) for pick in picks if (shots := scenes[pick.scene].shots(pick.view))]
-        self._views_to_come = sum(len(shots) for _, shots in wanted)
+        kinds = ["error", "ssim", "lpips"] if self._options.lpips_maps else ["error", "ssim"]
+        self._maps = MapMaker(kinds, self._options.weights, sum(len(shots) for _, shots in wanted))
         with ThreadPoolExecutor(min(usable_cores(), 8)) as pool:
             for pick, shots in wanted:
                 if self.bytes + sum(map(_least_bytes, shots.values())) <= self._options.budget:
@@ -77,20 +70,11 @@ class Gallery:
 
     def _layers(self, shot: ViewImages) -> tuple[tuple[int, ...], dict[str, bytes]]:
         pair = shot.load()
-        values = {"error": maps.absolute_error(pair.render, pair.truth, pair.data_range)}
-        with self._computing:
-            if self._backend is None:
-                pixels = self._views_to_come * pair.truth.shape[0] * pair.truth.shape[1]
-                self._backend = cpu_backend(should_compile(pixels, self._options.lpips_maps), usable_cores())
-            backend = self._backend
-            render, truth = ([backend.upload(image)] for image in pair[:2])
-            pairs = Pairs(render, truth, pair.data_range, backend, self._options.weights)
-            values["ssim"] = maps.ssim_map(pairs)
-            try:
-                if self._options.lpips_maps:
-                    values["lpips"] = backend.run(partial(maps.lpips_map, pairs))
-            except NotApplicableError as error:
-                self._study.note(f"no LPIPS maps: {error}")
+        try:
+            values = self._maps.maps(pair, [])
+        except NotApplicableError as error:
+            self._study.note(f"no LPIPS maps: {error}")
+            values = MapMaker(["error", "ssim"]).maps(pair, [])
         assert shot.view.render and shot.view.gt
         sides = {"render": (shot.view.render, pair.render), "gt": (shot.view.gt, pair.truth)}
         layers = {side: _lossless(shot.scene / f.path, image, pair.data_range) for side, (f, image) in sides.items()}

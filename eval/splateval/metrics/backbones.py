@@ -1,4 +1,4 @@
-"""The three LPIPS networks as chains of layers. Numbers are indices in torchvision's `features`."""
+"""The networks of LPIPS and DISTS as chains of layers. Numbers are indices in torchvision's `features`."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -7,9 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from splateval.backends.network import Layer, Network
-from splateval.metrics.networks import sources
-from splateval.metrics.networks.heads import read_heads
-from splateval.metrics.networks.sources import Tensors
+from splateval.metrics.weights import FILES, VGG_CONVOLUTIONS, Tensors
 
 Heads = Iterator[np.ndarray]
 
@@ -23,7 +21,7 @@ def _convolution(
 
 
 def _vgg(tensors: Tensors, heads: Heads) -> Iterator[Layer]:
-    for index in sources.VGG_CONVOLUTIONS:
+    for index in VGG_CONVOLUTIONS:
         if index in (5, 10, 17, 24):
             yield Layer(2, 2)
         yield _convolution(tensors, index, next(heads) if index in (2, 7, 14, 21, 28) else None)
@@ -56,13 +54,17 @@ _BUILDERS: dict[str, Callable[[Tensors, Heads], Iterator[Layer]]] = {"vgg": _vgg
 
 @cache
 def load_network(net: str, folder: Path | None) -> Network:
-    heads = iter(read_heads(net))
-    tensors = (
-        sources.vgg_tensors(folder) if net == "vgg" else sources.read_torch_features(sources.FILES[net].fetch(folder))
-    )
-    return Network(tuple(_BUILDERS[net](tensors, heads)))
+    heads = FILES[f"lpips-{net}"].tensors(None)
+    in_order = (heads[f"lin{place}.model.1.weight"].ravel() for place in range(len(heads)))
+    return Network(tuple(_BUILDERS[net](FILES[net].tensors(folder), in_order)))
+
+
+@cache
+def load_l2_vgg(folder: Path | None) -> Network:
+    """VGG with L2 pooling in the place of each max pooling. The heads only mark the layers that are compared."""
+    layers = load_network("vgg", folder).layers
+    return Network(tuple(Layer(3, 2, 1, l2=True) if layer.weight is None else layer for layer in layers))
 
 
 def weights_name(net: str) -> str:
-    backbone = f"vgg16 sha256:{sources.VGG_SHA256[:16]}" if net == "vgg" else sources.FILES[net].name
-    return f"{backbone}, lpips v0.1"
+    return f"vgg16 sha256:{FILES[net].sha256[:16]}" if net == "vgg" else FILES[net].name

@@ -13,10 +13,15 @@ _found: list[tuple[Any, str, Any]] = []
 
 
 def _switches() -> list[tuple[Any, str, Any]]:
-    """(owner, attribute, exact value). From torch 2.9 on, the old switch may raise when it is read."""
+    """(owner, attribute, exact value), from the most general on.
+
+    From torch 2.9 on, a switch that was never set follows the one above it, and cannot be put back into that
+    state. One that still differs after those above it are set has a value of its own, which can be restored.
+    """
     backends: Any = torch.backends
     if hasattr(backends.cudnn, "conv"):
-        return [(owner, "fp32_precision", "ieee") for owner in (backends.cudnn.conv, backends.mkldnn.conv)]
+        owners = (backends, backends.cudnn, backends.cudnn.conv, backends.mkldnn.conv)
+        return [(owner, "fp32_precision", "ieee") for owner in owners]
     return [(backends.cudnn, "allow_tf32", False)]
 
 
@@ -26,9 +31,10 @@ def exact_convolutions(device: torch.device) -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _found[:] = [(owner, name, getattr(owner, name)) for owner, name, _ in _switches()]
-            for switch in _switches():
-                setattr(*switch)
+            for owner, name, exact in _switches():
+                if getattr(owner, name) != exact:
+                    _found.append((owner, name, getattr(owner, name)))
+                    setattr(owner, name, exact)
         _users += 1
     try:
         with torch.autocast("cuda" if device.type == "cuda" else "cpu", enabled=False):
@@ -36,6 +42,5 @@ def exact_convolutions(device: torch.device) -> Iterator[None]:
     finally:
         with _lock:
             _users -= 1
-            if not _users:
-                for switch in _found:
-                    setattr(*switch)
+            while _found and not _users:
+                setattr(*_found.pop())

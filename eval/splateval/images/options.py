@@ -1,6 +1,7 @@
 """The choices in reading and preparing a pair. Importable without NumPy."""
 
 import math
+from collections.abc import Collection
 from typing import Annotated, Literal, get_args
 
 import msgspec
@@ -60,8 +61,14 @@ class Preparation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     right_half: bool = False
     roi: tuple[_Count, _Count, _Length, _Length] | None = None
     crop_border: _Count = 0
+    mask_crop: bool = False
     mask_policy: MaskPolicy | None = None
     luma: Literal["studio", "full"] | None = None
+    skip_empty_masks: bool = False  # chooses views and changes none, so it is no step
+
+    @property
+    def uses_masks(self) -> bool:
+        return self.mask_crop or self.mask_policy is not None
 
     def steps(self) -> dict[str, str]:
         """A short name for each step that is on, for signatures and file names."""
@@ -72,7 +79,29 @@ class Preparation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "right_half": "right",
             "roi": "roi" + "-".join(map(str, self.roi or ())),
             "crop_border": f"border{self.crop_border}",
+            "mask_crop": "bbox",
             "mask_policy": f"mask-{self.mask_policy}",
             "luma": "luma" if self.luma == "studio" else "luma-full",
         }
         return {field: name for field, name in names.items() if getattr(self, field)}
+
+    @classmethod
+    def from_steps(cls, steps: Collection[str]) -> "Preparation":
+        """The inverse of `steps`, for a stored signature."""
+
+        def after(prefix: str) -> str | None:
+            return next((step.removeprefix(prefix) for step in steps if step.startswith(prefix)), None)
+
+        roi, luma = after("roi"), after("luma")
+        fields = {
+            "quantize": "8bit" in steps,
+            "center_crop": "center" in steps,
+            "align": "aligned" in steps,
+            "right_half": "right" in steps,
+            "roi": roi.split("-") if roi else None,
+            "crop_border": after("border") or 0,
+            "mask_crop": "bbox" in steps,
+            "mask_policy": after("mask-"),
+            "luma": None if luma is None else "full" if luma == "-full" else "studio",
+        }
+        return msgspec.convert(fields, cls, strict=False)

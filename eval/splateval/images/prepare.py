@@ -9,10 +9,14 @@ from splateval.images.options import Preparation
 from splateval.images.picture import Picture
 
 _BT601 = np.array([0.299, 0.587, 0.114])
+_EMPTY_MASK = "the mask is empty. Its white pixels mark what is scored; --skip-empty-masks leaves such views out."
 
 
 class Pair(NamedTuple):
-    """Two arrays of one shape and type. `inside` marks the masked-in pixels, for policies that count only those."""
+    """Two arrays of one shape and type. `inside` marks the masked-in pixels, for policies that count only those.
+
+    `corner` is where the scored rectangle starts in the ground truth, and `mask` has the weights within it.
+    """
 
     render: np.ndarray
     truth: np.ndarray
@@ -20,6 +24,8 @@ class Pair(NamedTuple):
     inside: np.ndarray | None = None
     shift: tuple[int, int] | None = None
     coverage: float | None = None
+    corner: tuple[int, int] = (0, 0)
+    mask: np.ndarray | None = None
 
 
 def check_sizes(render: tuple[int, int], truth: tuple[int, int], preparation: Preparation) -> None:
@@ -29,7 +35,7 @@ def check_sizes(render: tuple[int, int], truth: tuple[int, int], preparation: Pr
             " Render at the same size, or crop both with --center-crop."
         )
     if preparation.roi or preparation.crop_border:
-        _crop(np.broadcast_to(0, np.minimum(render, truth)[::-1]), preparation)
+        _region(min(render[0], truth[0]), min(render[1], truth[1]), preparation)
 
 
 def prepare(render: Picture, truth: Picture, mask: np.ndarray | None, preparation: Preparation) -> Pair:
@@ -46,10 +52,16 @@ def prepare(render: Picture, truth: Picture, mask: np.ndarray | None, preparatio
     shift = _find_shift(*planes[:2]) if preparation.align else None
     if shift:
         planes = [_trim(planes[0], *shift), *(_trim(plane, -shift[0], -shift[1]) for plane in planes[1:])]
-    x, y, *masks = (_crop(plane, preparation) for plane in planes)
-    pair = Pair(x, y, data_range, shift=shift)
-    if masks:
-        pair = _apply_mask(pair, masks[0], preparation)
+    left, top, width, height = _region(planes[0].shape[1], len(planes[0]), preparation)
+    if preparation.mask_crop and mask is not None:
+        box = _bounding_box(planes[2][top : top + height, left : left + width])
+        left, top, width, height = left + box[0], top + box[1], box[2], box[3]
+    if (height, width) != planes[0].shape[:2]:
+        planes = [plane[top : top + height, left : left + width] for plane in planes]
+    corner = (left + max(-shift[0], 0), top + max(-shift[1], 0)) if shift else (left, top)
+    pair = Pair(planes[0], planes[1], data_range, shift=shift, corner=corner)
+    if preparation.mask_policy and mask is not None:
+        pair = _apply_mask(pair, planes[2], preparation.mask_policy)
     if preparation.luma:
         x, y = (_luma(image, data_range, preparation.luma) for image in pair[:2])
         if pair.inside is not None and preparation.mask_policy == "dycheck":  # which needs zeros, and black is 16
@@ -109,35 +121,49 @@ def _trim(plane: np.ndarray, right: int, down: int) -> np.ndarray:
     return plane[max(down, 0) : len(plane) + min(down, 0), max(right, 0) : plane.shape[1] + min(right, 0)]
 
 
-def _crop(plane: np.ndarray, preparation: Preparation) -> np.ndarray:
-    if preparation.right_half:
-        plane = plane[:, plane.shape[1] // 2 :]
-    size = f"{plane.shape[1]}x{len(plane)}"
+def _region(width: int, height: int, preparation: Preparation) -> tuple[int, int, int, int]:
+    """What the crops leave of an image: left, top, width and height."""
+    left, top = width // 2 if preparation.right_half else 0, 0
+    width -= left
+    size = f"{width}x{height}"
     if preparation.roi:
-        left, top, width, height = preparation.roi
-        if left + width > plane.shape[1] or top + height > len(plane):
-            raise ImageError(
-                f"the region {left},{top},{width},{height} leaves the {size} image. Give --roi one inside it."
-            )
-        plane = plane[top : top + height, left : left + width]
-    if border := preparation.crop_border:
-        if 2 * border >= min(plane.shape[:2]):
-            raise ImageError(f"nothing is left of the {size} image without a border of {border}. Lower --crop-border.")
-        plane = plane[border:-border, border:-border]
-    return plane
+        x, y, across, down = preparation.roi
+        if x + across > width or y + down > height:
+            raise ImageError(f"the region {x},{y},{across},{down} leaves the {size} image. Give --roi one inside it.")
+        left, top, width, height = left + x, y, across, down
+    border = preparation.crop_border
+    if 2 * border >= min(width, height):
+        raise ImageError(f"nothing is left of the {size} image without a border of {border}. Lower --crop-border.")
+    return left + border, top + border, width - 2 * border, height - 2 * border
 
 
-def _apply_mask(pair: Pair, mask: np.ndarray, preparation: Preparation) -> Pair:
-    policy = preparation.mask_policy
-    inside = mask == 1 if policy == "dtu" else mask >= 0.5 if policy == "dycheck" else None
+def _bounding_box(mask: np.ndarray) -> tuple[int, int, int, int]:
+    columns, rows = np.flatnonzero(mask.any(0)), np.flatnonzero(mask.any(1))
+    if not len(rows):
+        raise ImageError(_EMPTY_MASK)
+    return int(columns[0]), int(rows[0]), int(columns[-1] - columns[0]) + 1, int(rows[-1] - rows[0]) + 1
+
+
+def is_empty_mask(mask: np.ndarray, policy: str | None) -> bool:
+    return not (mask == 1 if policy == "dtu" else mask >= 0.5 if policy == "dycheck" else mask).any()
+
+
+def mask_weights(mask: np.ndarray, policy: str) -> tuple[np.ndarray, np.ndarray | None, int]:
+    """Each pixel's weight, the pixels that count where a policy counts only some, and the fill: 0 or 1."""
+    if is_empty_mask(mask, policy):
+        raise ImageError(_EMPTY_MASK)
     if policy == "dycheck":
-        mask = (mask >= 0.5).astype(np.float32)
-    if not (mask if inside is None else inside).any():
-        raise ImageError("the mask is empty. Its white pixels mark what is scored.")
+        return (mask >= 0.5).astype(np.float32), mask >= 0.5, 0
+    return mask, mask == 1 if policy == "dtu" else None, 0 if policy == "black" else 1
+
+
+def _apply_mask(pair: Pair, mask: np.ndarray, policy: str) -> Pair:
+    mask, inside, fill = mask_weights(mask, policy)
     weight = mask[..., None]
-    fill = (1 - weight) * np.float32(pair.data_range if policy in ("white", "dtu") else 0)
-    x, y = (image * weight + fill for image in pair[:2])
-    return pair._replace(render=x, truth=y, inside=inside, coverage=round(float(mask.mean(dtype=np.float64)), 6))
+    behind = (1 - weight) * np.float32(pair.data_range * fill)
+    x, y = (image * weight + behind for image in pair[:2])
+    coverage = round(float(mask.mean(dtype=np.float64)), 6)
+    return pair._replace(render=x, truth=y, inside=inside, coverage=coverage, mask=mask)
 
 
 def _luma(image: np.ndarray, data_range: float, swing: str) -> np.ndarray:

@@ -8,20 +8,31 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+_CGROUP = Path("/sys/fs/cgroup")
+_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("SPLATEVAL_CACHE") or user_cache_path("splateval", appauthor=False))
 
 
-def usable_cores() -> int:
-    """The cores left by CPU affinity, a container's quota and OMP_NUM_THREADS."""
+def machine_cores() -> int:
+    """The cores left by CPU affinity and a container's quota."""
     limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
-    with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        limits.append(math.ceil(int(quota) / int(period)))
-    with suppress(KeyError, ValueError):
-        limits.append(int(os.environ["OMP_NUM_THREADS"]))
-    return max(1, min(limits))
+    for files in _QUOTA_FILES:
+        with suppress(OSError, ValueError):  # no limit is "max" in version 2, and -1 in version 1
+            quota, period = map(int, " ".join((_CGROUP / name).read_text() for name in files).split())
+            if quota > 0:
+                limits.append(math.ceil(quota / period))
+    return min(limits)
+
+
+def usable_cores() -> int:
+    """Those of them that OMP_NUM_THREADS allows."""
+    try:
+        return max(1, min(machine_cores(), int(os.environ["OMP_NUM_THREADS"])))
+    except (KeyError, ValueError):
+        return machine_cores()
 
 
 def has_gpu_driver() -> bool:

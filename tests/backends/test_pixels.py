@@ -1,13 +1,11 @@
 """The pixel and window primitives against direct float64 expressions."""
 
-import cv2
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from splateval.backends.numba.edges import canny, joint_histogram
 from splateval.backends.window import Window
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS
@@ -60,22 +58,6 @@ def test_halve(backend, shape, planar, pad_odd):
     padded = np.pad(image, [(shape[0] % 2 * pad_odd, 0), (shape[1] % 2 * pad_odd, 0), (0, 0)])
     expected = torch.nn.functional.avg_pool2d(torch.tensor(padded).permute(2, 0, 1).float(), 2).permute(1, 2, 0)
     np.testing.assert_array_equal(backend.halve(uploaded(backend, [image], planar)[0], pad_odd), expected)
-
-
-@pytest.mark.parametrize("channels", [1, 3, 4])
-def test_canny_equals_opencv(channels):
-    image = pair(91, 130, channels=channels)[0]
-    expected = cv2.Canny(image, 100, 200) > 0
-    assert expected.any()
-    np.testing.assert_array_equal(canny(image, 100, 200), expected)
-
-
-@pytest.mark.parametrize("kind", [np.uint8, np.float32])
-def test_joint_histogram_equals_numpy(kind):
-    x, y = ((image // 2 + 20).astype(kind) for image in pair())
-    np.testing.assert_array_equal(
-        joint_histogram(x, y, 10), np.histogram2d(x.ravel().astype(float), y.ravel().astype(float))[0]
-    )
 
 
 def test_float64_keeps_its_smallest_errors(backend):

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from splateval.backends.backend import Backend
+from splateval.backends.backend import Backend, as_backend
 from splateval.backends.numba.cache import is_compiled
 from splateval.errors import DeviceError
 from splateval.machine import usable_cores
@@ -63,7 +63,7 @@ def cpu_backends(
             from splateval.backends.numba.backend import NumbaBackend
 
             count = max(min(-(-cores // _MOST_THREADS), batches), 1)
-            return [NumbaBackend((cores + place) // count, fast) for place in range(count)]
+            return [as_backend(NumbaBackend((cores + place) // count, fast)) for place in range(count)]
         notify(f"numba does not work ({_numba_fault()}), so the slower torch code runs. Reinstall numba.")
     return [torch_backend("cpu")]
 
@@ -74,7 +74,7 @@ def torch_backend(device: str, fast: bool = False) -> Backend:
 
     if device.startswith(("cuda", "mps")) and (fault := gpu_fault(device, fast)):
         raise DeviceError(f"cannot use {device}: {fault} Use the CPU, with --device cpu.")
-    return TorchBackend(device, half=fast)
+    return as_backend(TorchBackend(device, half=fast))
 
 
 _passed: set[tuple[str, bool]] = set()  # a failure is not remembered, since a full card may empty

@@ -29,7 +29,7 @@ class Window(NamedTuple):
         return np.pad(np.arange(length), self.padding, constant_values=-1)
 
 
-def similarity(of_sum: Any, of_difference: Any, constant: Any) -> Any:
+def similarity(of_sum: Any, of_difference: Any, constant: float) -> Any:
     """(2ab + c) / (a² + b² + c), from the same second moment of a + b and of a - b.
 
     In this form equal inputs give exactly 1, and nothing gives more.

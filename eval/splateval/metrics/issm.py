@@ -5,16 +5,25 @@ E is -sum(h log2 h) over the counts of a 10x10 joint histogram, and S is scikit-
 """
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from splateval.backends.backend import Array
-from splateval.backends.numba.edges import canny, joint_histogram
+from splateval.extras import import_extra
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS
 
 _BINS = 10
+
+
+def _opencv() -> Any:
+    return import_extra("cv2", '"opencv-python-headless<4.12"', "ISSM")  # later ones would replace NumPy 1
+
+
+def load(weights: Path | None) -> None:
+    _opencv()
 
 
 def _eight_bits(image: np.ndarray, data_range: float) -> np.ndarray:
@@ -27,16 +36,24 @@ def _eight_bits(image: np.ndarray, data_range: float) -> np.ndarray:
 
 
 def _edge_correlation(x: np.ndarray, y: np.ndarray, data_range: float) -> float:
-    with ThreadPoolExecutor(2) as threads:
-        a, b = threads.map(lambda image: canny(_eight_bits(image, data_range), 100, 200), (x, y))
+    a, b = (_opencv().Canny(np.ascontiguousarray(_eight_bits(image, data_range)), 100, 200) for image in (x, y))
     in_a, in_b, in_both = (np.count_nonzero(edges) / a.size for edges in (a, b, a & b))
     spread = math.sqrt(in_a * (1 - in_a) * in_b * (1 - in_b))
     return (in_both - in_a * in_b) / spread if spread else math.nan
 
 
+def _bins(image: np.ndarray) -> np.ndarray:
+    """Each value's bin, by the rule of `numpy.histogram2d`, which is too slow: equal parts of the image's own span."""
+    values = np.ascontiguousarray(image).reshape(len(image), -1)
+    edges = np.linspace(float(values.min()), float(values.max()), _BINS + 1)[1:-1]
+    if values.dtype == np.uint8:
+        return _opencv().LUT(values, np.searchsorted(edges, np.arange(256), "right").astype(np.uint8))
+    return np.add.reduce([values >= edge for edge in edges], dtype=np.uint8)
+
+
 def _entropy(x: np.ndarray, y: np.ndarray) -> float:
-    counts = joint_histogram(x, y, _BINS)
-    counts = counts[counts > 0]
+    counts = _opencv().calcHist([_bins(x), _bins(y)], [0, 1], None, [_BINS] * 2, [0, _BINS] * 2)
+    counts = counts[counts > 0].astype(np.float64)
     return -float((counts * np.log2(counts)).sum())
 
 

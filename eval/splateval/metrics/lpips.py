@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from splateval.backends.backend import Array
+from splateval.backends.array import Array, add_up
 from splateval.backends.network import Comparison
 from splateval.metrics.backbones import load_network, weights_name
 from splateval.metrics.pairs import Pairs
@@ -33,11 +33,11 @@ def _layer_distances(pairs: Pairs, net: str, input: str, epsilon: str) -> list[A
 def lpips_maps(pairs: Pairs, **options: str) -> Array:
     """(pairs, height, width): each layer's distances, enlarged to the image, and summed."""
     height, width, _ = pairs.truths[0].shape
-    return sum(pairs.backend.enlarge(layer, height, width) for layer in pairs.shared(_layer_distances, **options))
+    return add_up(pairs.backend.enlarge(layer, height, width) for layer in pairs.shared(_layer_distances, **options))
 
 
 def lpips(pairs: Pairs, **options: str) -> Array:
     if pairs.mask_policy == "dycheck":
         mask = pairs.mask()
         return (lpips_maps(pairs, **options) * mask).sum(2).sum(1) / mask.sum()
-    return sum(layer.mean(2).mean(1) for layer in pairs.shared(_layer_distances, **options))
+    return add_up(layer.mean(2).mean(1) for layer in pairs.shared(_layer_distances, **options))

@@ -6,9 +6,11 @@ over the positions of a window and over the channels.
 
 import math
 from dataclasses import replace
+from functools import reduce
+from operator import mul
 from typing import Any
 
-from splateval.backends.backend import Array
+from splateval.backends.array import Array, add_up
 from splateval.backends.window import Window, similarity_of
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS
@@ -56,7 +58,7 @@ def ssim(pairs: Pairs, **options: Any) -> Array:
 
 
 def _channel_mean(values: Array) -> Array:
-    return sum(values[..., channel] for channel in range(values.shape[2])) / values.shape[2]
+    return add_up(values[..., channel] for channel in range(values.shape[2])) / values.shape[2]
 
 
 def ssim_maps(pairs: Pairs, **options: Any) -> Array:
@@ -86,12 +88,12 @@ def ssim_factor_maps(pairs: Pairs, **options: Any) -> Array:
 def ms_ssim(pairs: Pairs) -> Array:
     """Per channel, the product of powers of the contrast factor at four scales and of SSIM at the fifth."""
     settings = ssim_settings(pairs.data_range, border="valid")
-    product: Array = 1
+    factors = []
     for level, scale in enumerate(_scales(pairs, len(_SCALE_EXPONENTS), pad_odd=True)):
         term = scale.shared(_means, *settings)[..., _WHOLE if level == 4 else _CONTRAST]
         # Masking instead of clipping to zero keeps the gradient finite.
-        product = product * term.clip(min=1e-30) ** _SCALE_EXPONENTS[level] * (term > 0)
-    return product.mean(1)
+        factors.append(term.clip(min=1e-30) ** _SCALE_EXPONENTS[level] * (term > 0))
+    return reduce(mul, factors).mean(1)
 
 
 def dssim(pairs: Pairs, base: str) -> Array:
@@ -99,7 +101,7 @@ def dssim(pairs: Pairs, base: str) -> Array:
 
 
 def ssim_pyramid(pairs: Pairs) -> Array:
-    return sum(ssim(scale, border="reflect", window="uniform") for scale in _scales(pairs, 4, pad_odd=False)) / 4
+    return add_up(ssim(scale, border="reflect", window="uniform") for scale in _scales(pairs, 4, pad_odd=False)) / 4
 
 
 def uiq(pairs: Pairs) -> Array:

@@ -2,55 +2,32 @@
 
 import itertools
 import logging
+import math
 import os
 import queue
-import threading
 import time
 import uuid
-from collections import deque
-from collections.abc import Callable, Generator
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
 from splateval import __version__
-from splateval.backends.backend import Backend
 from splateval.errors import DeviceError, SplatevalError
 from splateval.extras import import_extra
 from splateval.machine import usable_cores
-from splateval.pipeline.devices import make_backends
-from splateval.pipeline.loading import load_batch
-from splateval.pipeline.local import HEARTBEAT_SECONDS, Readiness, load_metrics
-from splateval.pipeline.scoring import score_batches
+from splateval.pipeline.devices import resolve_devices
+from splateval.pipeline.local import HEARTBEAT_SECONDS, Readiness
 from splateval.pipeline.work import Batch, Outcome, Recipe, Task
+from splateval.pipeline.worker import load_on_worker, score_on_worker
 
 _CONNECT_SECONDS = 5
 _WORKER_WAIT_SECONDS = 600  # a batch queue may take this long to start the first worker
 _CORES_PER_LOCAL_WORKER = 8
-
-_setting_up = threading.Lock()
-_idle_backends: dict[Any, queue.SimpleQueue[Backend]] = {}
-
-
-def _score_on_worker(batch: Batch, recipe: Recipe) -> list[Outcome]:
-    """A worker's threads decode side by side, and take turns on its backends."""
-    from distributed import get_worker
-
-    key = (recipe.devices, recipe.precision)
-    with _setting_up:
-        if failures := [error for error in load_metrics(recipe).values() if isinstance(error, SplatevalError)]:
-            raise failures[0]
-        if key not in _idle_backends:
-            cores = min(get_worker().state.nthreads, usable_cores())
-            backends = make_backends(recipe, cores, cores)
-            _idle_backends[key] = queue.SimpleQueue()
-            for backend in backends:
-                _idle_backends[key].put(backend)
-    loaded = load_batch(batch, recipe.preparation)
-    backend = _idle_backends[key].get()
-    try:
-        return next(score_batches([loaded], recipe, backend))
-    finally:
-        _idle_backends[key].put(backend)
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+# Dask sets these in the process that starts the workers.
+_DASK_VARIABLES = (*_THREAD_VARIABLES, "MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED")
 
 
 def _worker_check(paths: list[str]) -> Callable[[], str | None]:
@@ -72,33 +49,74 @@ def _worker_check(paths: list[str]) -> Callable[[], str | None]:
     return find_fault
 
 
+@contextmanager
+def _environment_restored() -> Iterator[None]:
+    before = {name: os.environ[name] for name in _DASK_VARIABLES if name in os.environ}
+    try:
+        yield
+    finally:
+        for name in _DASK_VARIABLES:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+
+def local_devices(names: tuple[str, ...], precision: str, cores: int, notify: Callable[[str], None]) -> list[str]:
+    """The device of each worker of a local cluster. The default takes every GPU."""
+    devices = resolve_devices(tuple("all" if name == "auto" else name for name in names), precision, notify)
+    return devices * min(cores, max(2, cores // _CORES_PER_LOCAL_WORKER)) if devices == ["cpu"] else devices
+
+
 class ClusterExecutor:
     def __init__(self, address: str, notify: Callable[[str], None]) -> None:
-        distributed = import_extra("distributed", "distributed", "--cluster")
+        self._distributed = import_extra("distributed", "distributed", "--cluster")
         self._address, self._notify = address, notify
-        self._cluster = None
+        self._resources = ExitStack()
+        self._own_devices: list[str] = []  # of a local cluster's workers
         self._paths: list[str] = []
         self._checked: dict[str, int] = {}  # address -> threads
-        if address == "local":
-            cores = usable_cores()
-            workers = min(cores, max(2, cores // _CORES_PER_LOCAL_WORKER))
-            self._cluster = distributed.LocalCluster(
-                n_workers=workers, threads_per_worker=cores // workers, host="127.0.0.1", dashboard_address=None,
-                memory_limit=0, silence_logs=logging.CRITICAL, env={"OMP_NUM_THREADS": str(cores // workers)},
-            )  # fmt: skip
+        self._told: set[str] = set()
+        self._client: Any = None if address == "local" else self._connect(address)
+
+    def _connect(self, scheduler: Any) -> Any:
         try:
-            self._client = distributed.Client(self._cluster or address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = self._distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise DeviceError(
-                f"no Dask scheduler answers at {address} ({error}). Start one, or check the address."
+                f"no Dask scheduler answers at {self._address} ({error}). Start one, or check the address."
             ) from error
+        self._resources.callback(client.close)
+        return client
+
+    def _start_local_cluster(self, recipe: Recipe) -> Any:
+        import dask.config
+
+        cores = usable_cores()
+        self._own_devices = local_devices(recipe.devices, recipe.precision, cores, self._notify)
+        threads = math.ceil(cores / len(self._own_devices))
+        variables = dict.fromkeys(_THREAD_VARIABLES, str(threads))
+        self._resources.enter_context(_environment_restored())  # a worker that is restarted sets them again
+        with _environment_restored(), dask.config.set({"distributed.nanny.pre-spawn-environ": variables}):
+            cluster = self._distributed.LocalCluster(
+                n_workers=len(self._own_devices), threads_per_worker=threads, host="127.0.0.1",
+                dashboard_address=None, memory_limit=0, silence_logs=logging.CRITICAL,
+            )  # fmt: skip
+        self._resources.callback(cluster.close)
+        return cluster
 
     def load(self, recipe: Recipe, tasks: list[Task]) -> Readiness:
+        self._client = self._client or self._connect(self._start_local_cluster(recipe))
         self._paths = list({task.render.path.parent: str(task.render.path) for task in tasks}.values())
         self._admit_workers()
-        answers = self._client.run(load_metrics, recipe, workers=list(self._checked)).values()
+        answers = self._client.run(load_on_worker, recipe, self._own_devices, workers=list(self._checked)).values()
+        devices = Counter(name for answer in answers for name in answer.devices)
+        notes = [note for answer in answers for note in answer.notes]
+        notes.append("the workers use " + ", ".join(f"{count} x {name}" for name, count in devices.items()))
+        for note in notes:
+            if note not in self._told:
+                self._told.add(note)
+                self._notify(note)
         return {
-            key: max((answer[key] for answer in answers), key=lambda a: isinstance(a, Exception))
+            key: max((answer.readiness[key] for answer in answers), key=lambda ready: isinstance(ready, Exception))
             for key in recipe.metrics
         }
 
@@ -135,7 +153,7 @@ class ClusterExecutor:
                 admitted = time.monotonic()
             while waiting and len(flying) < sum(threads + 2 for threads in self._checked.values()):
                 # As one opaque callable, since Dask would search a list of tasks for futures.
-                work = partial(_score_on_worker, waiting[0], recipe)
+                work = partial(score_on_worker, waiting[0], recipe, self._own_devices)
                 future = self._client.submit(work, key=f"splateval-{uuid.uuid4()}")
                 flying[future] = waiting.popleft()
                 future.add_done_callback(finished.put)
@@ -162,6 +180,4 @@ class ClusterExecutor:
             ]
 
     def close(self) -> None:
-        self._client.close()
-        if self._cluster:
-            self._cluster.close()
+        self._resources.close()

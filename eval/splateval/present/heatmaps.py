@@ -1,6 +1,7 @@
 """Per-pixel maps as pictures, in which brighter always means worse."""
 
 import io
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -39,10 +40,12 @@ def palette() -> np.ndarray:
     return colormaps[COLOURS](np.arange(256), bytes=True)[:, :3]
 
 
-def levels(values: np.ndarray, kind: str) -> np.ndarray:
-    """Indices into the palette."""
+def levels(values: np.ndarray, kind: str, shape: Sequence[int] | None = None) -> np.ndarray:
+    """Indices into the palette. A map that is smaller than the image's `shape` is centred on black."""
     scale = SCALES[kind]
-    return ((values - scale.good) * (255 / (scale.bad - scale.good)) + 0.5).clip(0, 255).astype(np.uint8)
+    indices = ((values - scale.good) * (255 / (scale.bad - scale.good)) + 0.5).clip(0, 255).astype(np.uint8)
+    margins = np.subtract(shape or values.shape, values.shape)
+    return np.pad(indices, [(margin - margin // 2, margin // 2) for margin in margins])
 
 
 def png_bytes(image: Image.Image) -> bytes:
@@ -51,9 +54,9 @@ def png_bytes(image: Image.Image) -> bytes:
     return output.getvalue()
 
 
-def heatmap_png(values: np.ndarray, kind: str) -> bytes:
+def heatmap_png(values: np.ndarray, kind: str, shape: Sequence[int] | None = None) -> bytes:
     """In 64 shades, which look the same as 256 and take half the space."""
-    image = Image.fromarray(levels(values, kind) & np.uint8(0b11111100))
+    image = Image.fromarray(levels(values, kind, shape) & np.uint8(0b11111100))
     image.putpalette(palette().tobytes())
     return png_bytes(image)
 

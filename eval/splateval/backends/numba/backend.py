@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from splateval.backends.backend import Images, Result, distinct
+from splateval.backends.backend import Result, distinct
 from splateval.backends.network import Comparison, Network
 from splateval.backends.numba import pixels, windows
 from splateval.backends.numba.pool import ThreadPool
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     import torch
 
     from splateval.backends.numba.stream import Stream
+
+Images = Sequence[np.ndarray]
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The torch backend. Everything works in row bands, and nothing waits for the device."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import chain, groupby
@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from splateval.backends.backend import Images, Result, distinct
+from splateval.backends.backend import Result, distinct
 from splateval.backends.network import Comparison, Network
 from splateval.backends.precision import exact_convolutions
 from splateval.backends.torch import features, stream
@@ -19,6 +19,8 @@ from splateval.backends.torch.features import sum_pixels
 from splateval.backends.torch.windows import local_moments, padded
 from splateval.backends.window import Window, similarity
 from splateval.errors import DeviceError
+
+Images = Sequence[torch.Tensor]
 
 _MIB = 2**20
 _FEWEST_ROWS = 16

@@ -1,74 +1,45 @@
 """Fast, exact image metrics for Gaussian splatting and other novel-view synthesis."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from splateval.errors import SplatevalError
-
-if TYPE_CHECKING:
-    from splateval.api.custom import register_metric
-    from splateval.api.jobs import EvaluationError, evaluate
-    from splateval.api.scores import (
-        avge,
-        channel_psnr,
-        dssim,
-        fid,
-        flip,
-        fsim,
-        fsimc,
-        issm,
-        lpips,
-        mae,
-        measure,
-        ms_ssim,
-        mse,
-        psnr,
-        rmse,
-        sam,
-        sre,
-        ssim,
-        ssim_pyramid,
-        uiq,
-    )
-    from splateval.scores.model import MethodResult, RunResult, SceneResult
+from splateval.errors import SplatevalError as SplatevalError
 
 __version__ = "0.1.1"
 
-__all__ = [
-    "EvaluationError",
-    "MethodResult",
-    "RunResult",
-    "SceneResult",
-    "SplatevalError",
-    "avge",
-    "channel_psnr",
-    "dssim",
-    "evaluate",
-    "fid",
-    "flip",
-    "fsim",
-    "fsimc",
-    "issm",
-    "lpips",
-    "mae",
-    "measure",
-    "ms_ssim",
-    "mse",
-    "psnr",
-    "register_metric",
-    "rmse",
-    "sam",
-    "sre",
-    "ssim",
-    "ssim_pyramid",
-    "uiq",
-]
+# Each name loads on first use, so that the command line starts quickly.
+_EXPORTS = {
+    "api.accumulator": "Accumulator",
+    "api.custom": "register_metric",
+    "api.functions": "avge brisque channel_psnr dists dssim fid flip fsim fsimc issm lpips mae ms_ssim mse niqe psnr"
+    " rmse sam sre ssim ssim_pyramid uiq",
+    "api.jobs": "EvaluationError evaluate",
+    "api.scores": "measure",
+    "errors": "SplatevalError",
+    "scores.findings": "Finding",
+    "scores.model": "MethodResult RunResult SceneResult",
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
+if TYPE_CHECKING:
+    from splateval.api.accumulator import Accumulator as Accumulator
+    from splateval.api.custom import register_metric as register_metric
+    from splateval.api.functions import *  # noqa: F403
+    from splateval.api.jobs import EvaluationError as EvaluationError
+    from splateval.api.jobs import evaluate as evaluate
+    from splateval.api.scores import measure as measure
+    from splateval.scores.findings import Finding as Finding
+    from splateval.scores.model import MethodResult as MethodResult
+    from splateval.scores.model import RunResult as RunResult
+    from splateval.scores.model import SceneResult as SceneResult
+else:  # hidden from type checkers, which would otherwise accept any misspelt name
+    __all__ = sorted(_MODULES)
 
-def __getattr__(name: str) -> Any:
-    """The API loads on first use, so that the command line starts quickly."""
-    for module in ("scores.model", "api.scores", "api.custom", "api.jobs") if name in __all__ else ():
-        if found := getattr(import_module(f"splateval.{module}"), name, None):
-            globals()[name] = found
-            return found
-    raise AttributeError(f"module 'splateval' has no attribute {name!r}")
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'splateval' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"splateval.{_MODULES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

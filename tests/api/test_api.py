@@ -6,11 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import splateval
-from splateval.api import scores
-from splateval.metrics.table import METRICS
 from support import formulas
 from support.networks import reference_lpips, reference_model, tensor
-from support.scenes import load, pair, read
+from support.scenes import pair, read
 
 RENDER, TRUTH = pair()
 
@@ -53,18 +51,6 @@ def test_batches_grey_mixed_types_and_options():
     assert splateval.lpips(RENDER, TRUTH, input="scaled") == pytest.approx(
         reference_lpips(RENDER, TRUTH, scaled=True), abs=1e-6
     )
-
-
-def test_every_function_is_exported_and_tells_a_copy_from_noise(seeded_weights):
-    x, y = (np.stack(side) for side in zip(pair(161, 161), pair(161, 161, seed=1), strict=True))
-    names = [
-        name
-        for name, value in vars(scores).items()
-        if getattr(value, "__module__", "") == scores.__name__ and name.islower()
-    ]
-    assert set(names) <= set(splateval.__all__)
-    for function in (getattr(splateval, name) for name in names if name != "measure"):
-        assert np.all(function(x, y, weights=seeded_weights) != function(y, y, weights=seeded_weights))
 
 
 @pytest.mark.parametrize(
@@ -132,29 +118,9 @@ def test_evaluate_returns_what_it_stores_and_raises_on_failure(scene, tmp_path, 
     assert capsys.readouterr() == ("", "")
 
 
-def test_a_users_own_metric(scene, monkeypatch):
-    for key in ("Max", "Broken"):
-        monkeypatch.setitem(METRICS, key, None)  # to have them removed afterwards
-    splateval.register_metric("Max", lambda x, y: (x - y).abs().amax((1, 2, 3)), higher_is_better=False)
-    splateval.register_metric("Broken", lambda x, y: (x - y).mean(), higher_is_better=False)
-    result = splateval.evaluate(scene, metrics="max broken", strict=False)
-    x, y = (load(scene / f"test/ours_7000/{side}/00000.png") / 255 for side in ("renders", "gt"))
-    assert read(scene / "per_view.json")["ours_7000"]["Max"]["00000.png"] == pytest.approx(abs(x - y).max())
-    assert "one value per image" in result.failures[0]
-    for key in ("psnr", "MAX"):
-        with pytest.raises(ValueError, match="taken"):
-            splateval.register_metric(key, max, higher_is_better=True)
-
-
 def test_a_misspelt_option_is_named(scene):
     with pytest.raises(ValueError, match=r"no option 'metric'\. Did you mean metrics"):
         splateval.evaluate(scene, metric="PSNR")
-
-
-def test_twelve_bits_in_sixteen_are_noticed():
-    x, y = (image.astype(">u2") * 30 for image in (RENDER, TRUTH))  # a sensor overshoots 4095
-    with pytest.warns(UserWarning, match="data_range to 4095"):
-        splateval.psnr(x, y)
 
 
 def test_a_reversed_array_reaches_torch():

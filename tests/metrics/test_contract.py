@@ -15,7 +15,7 @@ from support.scenes import degraded, pair
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
-@pytest.fixture(params=[key for key, metric in METRICS.items() if metric.needs_reference and not metric.reduce])
+@pytest.fixture(params=[key for key, m in METRICS.items() if m.needs_reference and not m.reduce and not m.sequence])
 def metric(request):
     return METRICS[request.param]
 
@@ -88,8 +88,8 @@ def test_memory_order_type_and_backend_do_not_matter(metric, backend, seeded_wei
 
 
 def test_signatures_tell_all_formulas_apart():
-    signatures = {metric.signature() for key, metric in METRICS.items() if key != "LPIPS-vgg"}
-    assert len(signatures) == len(METRICS) - 1
+    signatures = {metric.signature() for key, metric in METRICS.items() if key not in ("LPIPS-vgg", "SSIM_sk")}
+    assert len(signatures) == len(METRICS) - 2
     assert METRICS["LPIPS-vgg"].signature() == METRICS["LPIPS"].signature()
 
 

@@ -22,7 +22,17 @@ def register_metric(
 ) -> None:
     """Add a metric. `function(render, gt)` gets (N, C, H, W) tensors from 0 to 1, and returns N values.
 
-    Stored scores are reused until `revision` changes, so raise it when you change the function.
+    Args:
+        key: Its name in options, files and tables.
+        revision: Stored scores are reused until this changes, so raise it when you change the function.
+        unit, decimals: How it is shown.
+        tolerance: By how much a scene's mean may get worse before the gate fails.
+
+    Example:
+        >>> import numpy as np, splateval
+        >>> splateval.register_metric("MaxError", lambda x, y: (x - y).abs().amax((1, 2, 3)), higher_is_better=False)
+        >>> splateval.measure("MaxError", np.eye(8) / 2, np.zeros((8, 8)))
+        0.5
     """
     taken = ("all", *BUILT_IN_KEYS, *METRICS.keys() - {key})  # a user's own key may be registered again
     if not re.fullmatch(r"\w[\w.+-]*", key) or key.lower() in map(str.lower, taken):
@@ -39,7 +49,8 @@ def register_metric(
             )
         return pairs.backend.from_torch(values.float())
 
+    summary = (function.__doc__ or "").strip().partition("\n")[0] or "Registered by the user"
     METRICS[key] = Metric(
-        key, f"user.{key}", compute, "Registered by the user", higher_is_better=higher_is_better, tolerance=tolerance,
+        key, f"user.{key}", compute, summary, higher_is_better=higher_is_better, tolerance=tolerance,
         unit=unit, decimals=decimals, revision=revision,
     )  # fmt: skip

@@ -1,136 +1,99 @@
-"""Each metric as a function of two images.
+"""`measure`, and the options that every metric function takes."""
 
-Tensors are (C, H, W) or (N, C, H, W), NumPy arrays (H, W, C) or (N, H, W, C), and grey images may be
-(H, W). Floats run from 0 to 1, uint8 to 255 and uint16 to 65535. All functions take `data_range`
-and `channels` ("first" or "last") to say otherwise. They return one value per image: a tensor on
-the images' device for tensors, and a float or an array for arrays.
-"""
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Union
 
-from functools import partial
-from typing import Any, Literal
+import numpy as np
 
 from splateval.api.inputs import check_inputs
-from splateval.errors import NotApplicableError
+from splateval.errors import InputError, NotApplicableError
+from splateval.images.options import MaskPolicy
+from splateval.metrics.metric import Metric
 from splateval.metrics.table import find_metric
 from splateval.pipeline.settings import PathLike, weights_folder
 
-Image = Any  # a torch tensor or a NumPy array
+if TYPE_CHECKING:
+    import torch
+
+Image: TypeAlias = Union[np.ndarray, "torch.Tensor"]
+Values: TypeAlias = Any  # a tensor for tensors, and a float or an array for arrays
+Channels: TypeAlias = Literal["first", "last"]
+Correction: TypeAlias = Literal["none", "quadratic", "affine"]
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `measure` that every metric function passes on."""
+
+    data_range: float | None
+    channels: Channels | None
+    mask: Image | None
+    mask_policy: MaskPolicy | None
+    check_range: bool
+    correction: Correction | None
+    weights: PathLike | None
 
 
 def measure(
     key: str,
     render: Image,
-    gt: Image,
+    gt: Image | None = None,
     *,
     data_range: float | None = None,
-    channels: Literal["first", "last"] | None = None,
+    channels: Channels | None = None,
+    mask: Image | None = None,
+    mask_policy: MaskPolicy | None = None,
+    check_range: bool = True,
+    correction: Correction | None = None,
     weights: PathLike | None = None,
-    **options: Any,
-) -> Any:
-    """Any metric by its key, such as "SSIM-sk7". `options` are those in its signature, and `correction`."""
+    **options: str | float | bool,
+) -> Values:
+    """Any metric by its key, such as "SSIM-sk7". `splateval metrics` lists the keys.
+
+    Tensors are (C, H, W) or (N, C, H, W), and NumPy arrays are (H, W, C) or (N, H, W, C). Grey images may be (H, W).
+    The result has one value for each image: a tensor on the images' device for tensors, and a float or an array for
+    arrays. Every metric function takes the following keywords too.
+
+    Args:
+        data_range: The value of white. By default it is 1 for floats, 255 for uint8 and 65535 for uint16.
+        channels: Where the channels are, if not as above: "first" or "last".
+        mask: Booleans or weights, where 1 is scored, as (H, W), (N, H, W), or the images' shape with one channel.
+        mask_policy: What the mask means. "black" and "white" fill the outside with that colour, and score the whole
+            frame. "dtu" fills with white, and takes PSNR and the other pixel errors over the inside alone.
+            "dycheck" counts only the inside, for SSIM (with border="valid") and LPIPS too.
+        check_range: Whether to refuse NaN, and values that do not fit the data range. A few outliers in the render
+            are always allowed. On a GPU, this check waits for the device.
+        correction: Fit the render's colours to the ground truth first.
+        weights: A folder with the weights that `splateval weights` fetched.
+        **options: The metric's own, as `splateval metrics --signatures` shows them.
+
+    Example:
+        >>> import numpy as np, splateval
+        >>> gt, render = np.zeros((8, 8, 3)), np.full((8, 8, 3), 0.1)
+        >>> render[:, 4:] = 1
+        >>> left = np.broadcast_to(np.arange(8) < 4, (8, 8))
+        >>> round(splateval.measure("PSNR", render, gt, mask=left, mask_policy="dtu"), 3)
+        20.0
+    """
     metric = find_metric(key)
-    metric = metric.variant(metric.key, **options) if options else metric
+    if correction:
+        options["correction"] = correction
+    if options and not options.items() <= metric.options.items():
+        metric = metric.variant(metric.key, **options)
+    if gt is None:
+        check_blind(metric)
     folder = weights_folder(weights) if metric.load else None
-    inputs = check_inputs(render, gt, metric.uses_lpips, data_range, channels, folder)
-    backend, work = inputs.pairs.backend, partial(metric.compute, inputs.pairs)
-    values = work() if inputs.needs_grad else backend.run(work)
+    inputs = check_inputs(render, gt, metric.uses_network, folder, data_range, channels, mask, mask_policy, check_range)
+    scores = inputs.compute(metric)
     if metric.reduce:
-        return metric.combine(list(backend.download(values)()))
-    if metric.undefined and bool((values != values).any()):
+        return metric.combine(list(inputs.backend.download(scores)()))
+    check_defined(metric, scores)
+    return inputs.deliver(scores)
+
+
+def check_blind(metric: Metric) -> None:
+    if metric.needs_reference:
+        raise InputError(f"{metric.key} needs a ground truth. Pass it after the render.")
+
+
+def check_defined(metric: Metric, scores: Any) -> None:
+    if metric.undefined and bool((scores != scores).any()):
         raise NotApplicableError(metric.why_undefined)
-    return inputs.deliver(values)
-
-
-def psnr(render: Image, gt: Image, **options: Any) -> Any:
-    """-10 log10 of the mean squared error over all pixels and channels, in dB. Differentiable."""
-    return measure("PSNR", render, gt, **options)
-
-
-def ssim(render: Image, gt: Image, **options: Any) -> Any:
-    """SSIM as in 3DGS. Options: border, window, size, sigma, k1, k2, sample_covariance. Differentiable."""
-    return measure("SSIM", render, gt, **options)
-
-
-def ms_ssim(render: Image, gt: Image, **options: Any) -> Any:
-    """SSIM over five scales, as in pytorch_msssim; needs 161 pixels a side. Differentiable."""
-    return measure("MS-SSIM", render, gt, **options)
-
-
-def lpips(render: Image, gt: Image, **options: Any) -> Any:
-    """LPIPS as in 3DGS. Options: net ("vgg", "alex", "squeeze"), input ("raw", "scaled"), epsilon. Differentiable."""
-    return measure("LPIPS", render, gt, **options)
-
-
-def mse(render: Image, gt: Image, **options: Any) -> Any:
-    """The mean squared error, with the data range as 1."""
-    return measure("MSE", render, gt, **options)
-
-
-def rmse(render: Image, gt: Image, **options: Any) -> Any:
-    """The root of `mse`."""
-    return measure("RMSE", render, gt, **options)
-
-
-def mae(render: Image, gt: Image, **options: Any) -> Any:
-    """The mean absolute error, with the data range as 1."""
-    return measure("MAE", render, gt, **options)
-
-
-def channel_psnr(render: Image, gt: Image, **options: Any) -> Any:
-    """The mean of each channel's PSNR, as in the 3DGS training log."""
-    return measure("PSNR-channel", render, gt, **options)
-
-
-def sre(render: Image, gt: Image, **options: Any) -> Any:
-    """The ground truth's energy over the error's, in dB."""
-    return measure("SRE", render, gt, **options)
-
-
-def sam(render: Image, gt: Image, **options: Any) -> Any:
-    """The mean angle between the pixels' band vectors, in degrees."""
-    return measure("SAM", render, gt, **options)
-
-
-def dssim(render: Image, gt: Image, **options: Any) -> Any:
-    """(1 - MS-SSIM) / 2, or with base="SSIM", (1 - SSIM) / 2."""
-    return measure("D-SSIM", render, gt, **options)
-
-
-def ssim_pyramid(render: Image, gt: Image, **options: Any) -> Any:
-    """The mean SSIM over four scales."""
-    return measure("SSIM-pyramid", render, gt, **options)
-
-
-def uiq(render: Image, gt: Image, **options: Any) -> Any:
-    """The universal image quality index."""
-    return measure("UIQ", render, gt, **options)
-
-
-def fsim(render: Image, gt: Image, **options: Any) -> Any:
-    """Feature similarity of the luma."""
-    return measure("FSIM", render, gt, **options)
-
-
-def fsimc(render: Image, gt: Image, **options: Any) -> Any:
-    """Feature similarity with its colour term."""
-    return measure("FSIMc", render, gt, **options)
-
-
-def issm(render: Image, gt: Image, **options: Any) -> Any:
-    """Information-theoretic statistic similarity."""
-    return measure("ISSM", render, gt, **options)
-
-
-def flip(render: Image, gt: Image, **options: Any) -> Any:
-    """NVIDIA's FLIP error. Option: ppd. Needs the `flip` extra."""
-    return measure("FLIP", render, gt, **options)
-
-
-def avge(render: Image, gt: Image, **options: Any) -> Any:
-    """The geometric mean of MSE, sqrt(1 - SSIM) and LPIPS."""
-    return measure("AVGE", render, gt, **options)
-
-
-def fid(renders: Image, gts: Image, **options: Any) -> float:
-    """The Fréchet Inception distance between two batches, as one float. Needs the `fid` extra."""
-    return measure("FID", renders, gts, **options)

@@ -68,6 +68,11 @@ class Primitives(Protocol[Native]):
     def enlarge(self, maps: Native, height: int, width: int) -> Native:
         """(count, rows, columns) as (count, height, width), by bilinear interpolation between pixel centres."""
 
+    def mscn_sums(
+        self, image: Native, data_range: float, border: str, block: int | None, residues: bool = False
+    ) -> Native:
+        """(2 scales, blocks, 5, 5): statistics of one image's locally normalised luma, as mscn.py defines them."""
+
     def feature_distances(
         self, x: Sequence[Native], y: Sequence[Native], network: Network, comparison: Comparison
     ) -> list[Native]:

@@ -122,7 +122,3 @@ def backend_for(device: str | None, pixels: int, with_network: bool) -> Backend:
     if device not in _own.on_torch:
         _own.on_torch[device] = torch_backend(device)
     return _own.on_torch[device]
-
-
-def cpu_backend(compiled: bool, threads: int) -> Backend:
-    return cpu_backends(_WORTH_COMPILING, False, threads)[0] if compiled else torch_backend("cpu")

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from splateval.errors import InputError, NotApplicableError
 from splateval.scores.model import MetricInfo
 from splateval.scores.signature import Signature
+from splateval.words import suggestion
 
 if TYPE_CHECKING:
     from splateval.backends.backend import Array
@@ -52,6 +53,7 @@ class Metric(MetricInfo):
     With `reduce`, the function gives features per pair, and `reduce` turns a whole set's into one value.
     `load(weights_folder, **options)` fetches what it needs and names the weights.
     A metric that does not need a reference looks at `pairs.renders` alone.
+    `sequence` names the function that scores the frames of a video, where their order matters.
     """
 
     key: str
@@ -72,6 +74,7 @@ class Metric(MetricInfo):
     revision: int = 1
     parts: Sequence[str] | Callable[[Options], Sequence[str]] = ()
     needs_reference: bool = True
+    sequence: str | None = None
 
     @property
     def smallest_side(self) -> int:
@@ -80,6 +83,10 @@ class Metric(MetricInfo):
     @property
     def uses_lpips(self) -> bool:
         return self.load == "lpips:load"
+
+    @property
+    def uses_network(self) -> bool:
+        return self.load in ("lpips:load", "dists:load")
 
     @property
     def why_undefined(self) -> str:
@@ -113,7 +120,8 @@ class Metric(MetricInfo):
         options = {**self.options, "correction": self.correction}
         for name, value in changes.items():
             if name not in options:
-                raise InputError(f"{self.key} has no option {name!r}. It has: {', '.join(options)}.")
+                advice = f"{suggestion(name, options)} It has: {', '.join(options)}."
+                raise InputError(f"{self.key} has no option {name!r}.{advice}")
             options[name] = _checked(name, value, options[name])
         correction = options.pop("correction")
         if "window" in options and options["size"] % 2 == 0 and options["border"] != "valid":
@@ -141,6 +149,10 @@ class Metric(MetricInfo):
         elif pairs.mask_policy == "dycheck" and not self.handles_masks:
             raise NotApplicableError(f"{self.key} has no definition under the dycheck mask policy.")
         return pairs.shared(_resolve(self.function), **self.options)
+
+    def resolve_sequence(self) -> Callable[..., Any]:
+        assert self.sequence is not None
+        return _resolve(self.sequence)
 
     def combine(self, features: list[Any]) -> float:
         assert self.reduce is not None

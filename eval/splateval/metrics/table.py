@@ -34,6 +34,9 @@ LPIPS = _distance(
     "LPIPS", "lpips", "lpips:lpips", "Perceptual distance as in 3DGS: VGG, input in [0,1]",
     options={"net": "vgg", "input": "raw", "epsilon": "outside"},
     smallest=_network_side, needs_colour=True, handles_masks=True, load="lpips:load")
+_SK7 = SSIM.variant(
+    "SSIM-sk7", "SSIM as in scikit-image: uniform 7x7 window",
+    border="valid", window="uniform", size=7, sample_covariance=True)
 _DSSIM = _distance(
     "D-SSIM", "dssim", "ssim:dssim", "(1 - MS-SSIM) / 2, as in 4DGaussians",
     tolerance=0.001, decimals=4, options={"base": "MS-SSIM"},
@@ -55,8 +58,8 @@ _ROWS = [
 
     SSIM.variant("SSIM-valid", "SSIM over complete windows, as in pytorch_msssim", border="valid"),
     SSIM.variant("SSIM-reflect", "SSIM with a mirrored border, as in torchmetrics", border="reflect"),
-    SSIM.variant("SSIM-sk7", "SSIM as in scikit-image: uniform 7x7 window",
-                 border="valid", window="uniform", size=7, sample_covariance=True),
+    _SK7,
+    _SK7.variant("SSIM_sk", "SSIM-sk7 under the key that DNGaussian uses"),
     _similarity("MS-SSIM", "ms_ssim", "ssim:ms_ssim", "SSIM over five scales, as in pytorch_msssim",
                 smallest=161, parts=["SSIM"]),
     _DSSIM,
@@ -68,8 +71,9 @@ _ROWS = [
     _similarity("FSIM", "fsim", "fsim:fsim", "Feature similarity: phase congruency and gradients",
                 smallest=2, needs_colour=True),
     _similarity("FSIMc", "fsimc", "fsim:fsimc", "FSIM with its colour term", smallest=2, needs_colour=True),
-    _similarity("ISSM", "issm", "issm:issm", "Information-theoretic statistic similarity",
-                tolerance=0.005, smallest=7, parts=["SSIM"], undefined="one of the images has no edges"),
+    _similarity("ISSM", "issm", "issm:issm", "Information-theoretic statistic similarity (extra: issm)",
+                tolerance=0.005, smallest=7, parts=["SSIM"], load="issm:load",
+                undefined="one of the images has no edges"),
 
     LPIPS.variant("LPIPS-vgg", "LPIPS under the key that 4DGaussians uses"),
     LPIPS.variant("LPIPS-alex", "LPIPS with AlexNet, input in [0,1]", net="alex"),
@@ -78,6 +82,8 @@ _ROWS = [
     LPIPS.variant("LPIPS-alex-scaled", "LPIPS with AlexNet, official input in [-1,1]", net="alex", input="scaled"),
     LPIPS.variant("LPIPS-squeeze-scaled", "LPIPS with SqueezeNet, official input in [-1,1]",
                   net="squeeze", input="scaled"),
+    _distance("DISTS", "dists", "dists:dists", "Deep image structure and texture similarity (extra: dists)",
+              needs_colour=True, load="dists:load"),
     _distance("FLIP", "flip", "flip:flip", "NVIDIA's FLIP error (extra: flip)",
               options={"ppd": 67.0206}, needs_colour=True, load="flip:load"),
 
@@ -87,6 +93,18 @@ _ROWS = [
     _distance("AVGE", "avge", "average:avge", "Geometric mean of MSE, sqrt(1 - SSIM) and LPIPS",
               tolerance=0.001, options={"ssim": "SSIM"}, smallest=16, needs_colour=True, load="lpips:load",
               parts=lambda options: ["MSE", options["ssim"], "LPIPS"]),
+    _distance("NIQE", "niqe", "blind:niqe", "Distance from the statistics of pristine photographs; needs no reference",
+              tolerance=0.05, decimals=2, smallest=96, needs_colour=True, needs_reference=False, load="blind:load_niqe",
+              undefined="fewer than two of the image's 96x96 blocks have any texture"),
+    _distance("BRISQUE", "brisque", "blind:brisque", "Predicted opinion score of distortion; needs no reference",
+              tolerance=0.5, decimals=2, smallest=8, needs_colour=True, needs_reference=False,
+              load="blind:load_brisque", undefined="the image has no texture"),
+    _similarity("VMAF", "vmaf", "vmaf:vmaf",
+                "Netflix's video quality from 0 to 100; without motion for unordered views (extra: video)",
+                tolerance=0.5, decimals=2, smallest=32, needs_colour=True, load="vmaf:load",
+                sequence="vmaf:vmaf_of_frames"),
+    _decibels("Flicker", "flicker", "flicker:flicker", "PSNR of the frame-to-frame differences",
+              pointwise=False, sequence="flicker:flicker_of_frames"),
     _distance("FID", "inception_features", "fid:inception_features",
               "Frechet Inception distance of the whole set (extra: fid)",
               tolerance=1.0, decimals=2, per_set=True, needs_colour=True, load="fid:load",

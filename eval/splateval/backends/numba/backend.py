@@ -123,6 +123,13 @@ class NumbaBackend:
         enlarged = (Image.fromarray(plane).resize((width, height), Image.Resampling.BILINEAR) for plane in maps)
         return np.stack([np.asarray(image) for image in enlarged])
 
+    def mscn_sums(
+        self, image: np.ndarray, data_range: float, border: str, block: int | None, residues: bool = False
+    ) -> np.ndarray:
+        from splateval.backends.numba.mscn import mscn_sums
+
+        return mscn_sums(self._pool, image, data_range, border, block, residues)
+
     def feature_distances(self, x: Images, y: Images, network: Network, comparison: Comparison) -> list[np.ndarray]:
         return self._stream(network, self._fast).distances(*distinct(x, y), comparison)
 

@@ -16,6 +16,7 @@ from splateval.backends.network import Comparison, Network
 from splateval.backends.precision import exact_convolutions
 from splateval.backends.torch import features, stream
 from splateval.backends.torch.features import sum_pixels
+from splateval.backends.torch.mscn import mscn_sums
 from splateval.backends.torch.windows import local_moments, padded
 from splateval.backends.window import Window, similarity
 from splateval.errors import DeviceError
@@ -175,6 +176,11 @@ class TorchBackend:
 
     def enlarge(self, maps: torch.Tensor, height: int, width: int) -> torch.Tensor:
         return functional.interpolate(maps[:, None], (height, width), mode="bilinear")[:, 0]
+
+    def mscn_sums(
+        self, image: torch.Tensor, data_range: float, border: str, block: int | None, residues: bool = False
+    ) -> torch.Tensor:
+        return mscn_sums(image, data_range, border, block, residues)
 
     def feature_distances(self, x: Images, y: Images, network: Network, comparison: Comparison) -> list[torch.Tensor]:
         images, pairs = distinct(x, y)

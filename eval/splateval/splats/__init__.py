@@ -1,0 +1,1 @@
+"""Gaussian files in, images out. Only `rasterizer` and its kernels load numba."""

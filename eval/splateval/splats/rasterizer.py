@@ -6,8 +6,10 @@ from splateval.backends.numba.pool import ThreadPool
 from splateval.backends.numba.simd import aligned_zeros
 from splateval.machine import usable_cores
 from splateval.scenes.cameras.camera import Camera
+from splateval.scenes.cameras.dataset import DatasetView
 from splateval.splats import blending, projection
 from splateval.splats.gaussians import Gaussians
+from splateval.splats.record import Settings
 from splateval.splats.rules import Rules
 
 _FILTERS = {"none": projection.NO_FILTER, "antialiased": projection.ANTIALIASED, "mip": projection.MIP}
@@ -40,6 +42,13 @@ class Rasterizer:
         )  # fmt: skip
         return image
 
+    def render_view(self, view: DatasetView, settings: Settings) -> np.ndarray:
+        """Floats, which `view.finish` turns into bytes."""
+        camera = view.camera if settings.trainer else view.camera.centred()
+        if settings.trainer or settings.negated_axes:
+            camera = camera.moved(np.array(settings.transform))
+        return self.render(camera, settings.rules)
+
 
 def _pose(camera: Camera) -> np.ndarray:
     pose = np.zeros((4, 4), np.float32)
@@ -59,7 +68,12 @@ def _lens(camera: Camera, rules: Rules) -> projection.Lens:
         fy=fy,
         cx=cx - 0.5,
         cy=cy - 0.5,
-        slopes=(-(cx + margin_x) / fx, (width - cx + margin_x) / fx, -(cy + margin_y) / fy, (height - cy + margin_y) / fy),
+        slopes=(
+            -(cx + margin_x) / fx,
+            (width - cx + margin_x) / fx,
+            -(cy + margin_y) / fy,
+            (height - cy + margin_y) / fy,
+        ),
         near=float(rules.near),
         kernel_size=float(rules.kernel_size),
         filter=_FILTERS[rules.filter],

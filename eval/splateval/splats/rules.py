@@ -3,8 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from splateval.scenes.cameras.setup import BLACK, Colour
+
 Filter = Literal["none", "antialiased", "mip"]
-Colour = tuple[float, float, float]
+
+MIP_KERNEL_SIZE = 0.1
 
 
 @dataclass(frozen=True)
@@ -16,14 +19,14 @@ class Rules:
     With `three_sigma_tiles`, a Gaussian ends at the 16 x 16 tiles that its 3-sigma square touches.
     """
 
-    background: Colour = (0.0, 0.0, 0.0)
+    background: Colour = BLACK
     filter: Filter = "none"
     kernel_size: float = 0.3
     near: float = 0.2
     max_alpha: float = 0.99
     three_sigma_tiles: bool = True
 
-    def with_filter(self, filter: Filter, mip_kernel_size: float = 0.1) -> "Rules":
+    def with_filter(self, filter: Filter, mip_kernel_size: float = MIP_KERNEL_SIZE) -> "Rules":
         return replace(self, filter=filter, kernel_size=mip_kernel_size if filter == "mip" else 0.3)
 
     def as_gsplat(self) -> "Rules":

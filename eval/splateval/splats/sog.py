@@ -88,7 +88,9 @@ def read_sog(read: Reader) -> Gaussians:
         gaussians.scales[chunk] = scale_values[scales[chunk, :3]]
         if quats[chunk, 3].min() < 252:
             raise ValueError(f"{meta.quats.files[0]} has lost its alpha channel")
-        gaussians.rotations[chunk] = complete_quaternions((quats[chunk, :3] / 127.5 - 1) / 2**0.5, quats[chunk, 3] - 252)
+        gaussians.rotations[chunk] = complete_quaternions(
+            (quats[chunk, :3] / 127.5 - 1) / 2**0.5, quats[chunk, 3] - 252
+        )
         gaussians.opacities[chunk] = sh0[chunk, 3] / 255
         gaussians.sh[chunk, 0] = colour_values[sh0[chunk, :3]]
         if meta.higher:

@@ -4,7 +4,9 @@ import numpy as np
 
 from splateval.splats.gaussians import SH_C0, FormatError, Gaussians
 
-_ROW = np.dtype([("mean", "<f4", 3), ("scale", "<f4", 3), ("colour", "u1", 3), ("opacity", "u1"), ("rotation", "u1", 4)])
+_ROW = np.dtype(
+    [("mean", "<f4", 3), ("scale", "<f4", 3), ("colour", "u1", 3), ("opacity", "u1"), ("rotation", "u1", 4)]
+)
 
 
 def read_splat(data: bytes) -> Gaussians:

@@ -63,7 +63,7 @@ def _inflate(inflater: "zlib._Decompress", sizes: list[int], count: int) -> list
     return [body[end - size : end] for size, end in zip(sizes, accumulate(sizes), strict=True)]
 
 
-def _unpack_streams(data: bytes, streams: int, sizes: list[int], count: int) -> list[bytes]:
+def _unpack_streams(data: bytes, streams: int, sizes: list[int], count: int) -> list[bytes | bytearray]:
     """Version 4 has a table of sizes, and a zstd stream for each array."""
     (table,) = struct.unpack_from("<I", data, _HEADER.size)
     entries = [struct.unpack_from("<QQ", data, table + 16 * index) for index in range(streams)]

@@ -99,7 +99,9 @@ def _bits_as_number(_: Any, vector: Any) -> Any:
 def _add_to_exponent(_: Any, vector: Any, low_bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value, whole = (builder.bitcast(argument, _integers(32, vector.length)) for argument in arguments)
-        return builder.bitcast(builder.add(value, builder.shl(whole, _integers(32, vector.length, 23))), arguments[0].type)
+        return builder.bitcast(
+            builder.add(value, builder.shl(whole, _integers(32, vector.length, 23))), arguments[0].type
+        )
 
     return vector(vector, low_bits), generate
 

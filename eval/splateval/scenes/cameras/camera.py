@@ -16,7 +16,7 @@ MAX_PIXELS = 250_000_000
 class Camera:
     """In COLMAP's convention: x points right, y down and z forward, and a point p lies at `rotation @ p + translation`.
 
-    Focal lengths are in pixels. The principal point is the image's centre unless it is given, in pixels from the corner.
+    Focal lengths and the principal point are in pixels. Without a principal point, the image's centre is used.
     """
 
     rotation: np.ndarray

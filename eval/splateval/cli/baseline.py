@@ -3,23 +3,19 @@
 import argparse
 from pathlib import Path
 
-import msgspec
-
 from splateval.cli import gating
 from splateval.cli.console import SUCCESS, complain_all, deliver, say
 from splateval.cli.options import settings_from
 from splateval.errors import InputError
-from splateval.gate.costs import attach_costs
+from splateval.gate import costs
 from splateval.gate.matching import Matches, match_scenes, name_scenes, require_seeds
 from splateval.gate.recording import record_scene, updated
-from splateval.gate.tolerances import GateConfig
 from splateval.present.verdicts import proposed_tolerances
 from splateval.scenes.walker import expand
 from splateval.scores.model import SceneResult
 from splateval.store.baseline import Baseline, baseline_text, read_baseline, read_replaceable
 from splateval.store.readers.entry import COSTS
-from splateval.study.config import ColumnConfig
-from splateval.words import alternatives, counted, listing
+from splateval.words import counted, listing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
     earlier = read_baseline(file) if options.update else read_replaceable(file)
     base = earlier if earlier and options.update else Baseline({})
     settings = gating.settings_of(base, file, options) if options.update else settings_from(options)
-    columns = gating.cost_columns(base, GateConfig()) | _chosen_costs(options.costs, config)
+    columns = costs.recorded_columns(base) | costs.chosen_columns(options.costs, config)
 
     matches = match_scenes(base, gating.score_runs(options, settings))
     matches = matches.only(options.scenes) if options.scenes else matches
@@ -45,14 +41,14 @@ def run(options: argparse.Namespace) -> int:
     if failures := [message for run in runs for message in run.messages("failures")]:
         raise InputError("\n".join([*failures, "No baseline was written."]))
     complain_all(warning=[message for run in runs for message in run.messages("warnings")], note=matches.notes)
-    attach_costs(runs, columns)
+    costs.attach(runs, columns)
     scenes = {name: record_scene(name, found) for name, found in _named(matches, options).items()}
 
     baseline = updated(base, scenes, keep_methods=bool(options.methods))
     baseline.options = base.options | gating.options_to_record(options, runs, file)
     if accepted := {*base.options.get("accept", ()), *baseline.options.get("accept", ())}:
         baseline.options["accept"] = sorted(accepted)
-    baseline.costs = _found_costs(baseline, columns, options, config)
+    complain_all(note=costs.record_columns(baseline, columns, named=[*(options.costs or ()), *config.costs]))
     if not options.update:
         baseline.split, baseline.protocol, baseline.methods = settings.split, settings.protocol, list(settings.methods)
     elif (settings.split, settings.protocol) != (base.split, base.protocol):
@@ -78,42 +74,6 @@ def _named(matches: Matches, options: argparse.Namespace) -> dict[str, list[Scen
     if not options.repeats:
         require_seeds(known | new)
     return known | new
-
-
-def _chosen_costs(names: list[str] | None, config: GateConfig) -> dict[str, ColumnConfig]:
-    """`--costs` alone asks for all. Those of the config are always recorded."""
-    known = {key.lower(): key for key in (*config.costs, *COSTS)}
-    for name in names or ():
-        if name.lower() not in known:
-            raise InputError(f"there is no cost {name}.{alternatives(name, list(known.values()))}")
-    chosen = {known[name.lower()]: ColumnConfig() for name in (COSTS if names == [] else names or ())}
-    return chosen | {known[key.lower()]: column or ColumnConfig() for key, column in config.costs.items()}
-
-
-def _found_costs(
-    baseline: Baseline, columns: dict[str, ColumnConfig], options: argparse.Namespace, config: GateConfig
-) -> dict[str, dict[str, object]]:
-    """A cost that was asked for must not go ungated without a word."""
-    keys = baseline.keys()
-    found = [key for key in columns if key in keys]
-    named = {name.lower() for name in (*(options.costs or ()), *config.costs)}
-    absent = [key for key in columns if key not in found and (key.lower() in named or not found)]
-    if absent:
-        raise InputError(
-            f"found no {listing(absent)} in the models' folders. Keep point_cloud/iteration_<step>/point_cloud.ply,"
-            " or name a file under `costs` in a config. No baseline was written."
-        )
-    for key in found:
-        lacking = [
-            f"{name} on {scene}"
-            for scene, methods in baseline.scenes.items()
-            for name, recorded in methods.items()
-            if key not in recorded.result.scores
-        ]
-        if lacking:
-            complain_all(note=[f"found no {key} of {listing(lacking)}, so it is not gated there"])
-    fields = {key: msgspec.to_builtins(columns[key]) for key in found}
-    return {key: {name: value for name, value in fields[key].items() if value is not None} for key in found}
 
 
 def _keep_scenes(earlier: Baseline, matches: Matches, new: Baseline, file: Path) -> None:

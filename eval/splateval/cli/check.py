@@ -8,7 +8,7 @@ from pathlib import Path
 from splateval.cli import gating
 from splateval.cli.console import BAD_INPUT, REGRESSION, SUCCESS, complain_all, deliver
 from splateval.errors import InputError, SplatevalError
-from splateval.gate.costs import attach_costs
+from splateval.gate import costs
 from splateval.gate.matching import match_scenes
 from splateval.gate.rules import judge
 from splateval.gate.verdict import Verdict
@@ -68,7 +68,7 @@ def _check(options: argparse.Namespace) -> tuple[Verdict, list[SceneResult]]:
     matches = match_scenes(baseline, scored)
     matches = matches.only(options.scenes) if options.scenes else matches
     runs = matches.folders()
-    attach_costs(runs, gating.cost_columns(baseline, config))
+    costs.attach(runs, costs.recorded_columns(baseline) | costs.chosen_columns(None, config))
     verdict = judge(baseline, matches, config, getattr(options, "accept", None) or ())
     from splateval.store.folder import ResultFolder  # TEMPORARY
 

@@ -20,7 +20,6 @@ from splateval.pipeline.settings import Settings
 from splateval.scenes.training import background_of, training_options
 from splateval.scores.model import SceneResult
 from splateval.store.baseline import Baseline
-from splateval.study.config import ColumnConfig
 
 # A baseline has fields of its own for the first three. The others depend on the machine, and change no score.
 _NOT_RECORDED = ("split", "methods", "metrics", "device", "cluster", "weights", "results_folder", "output", "force")
@@ -123,12 +122,3 @@ def settings_of(baseline: Baseline, file: Path, options: argparse.Namespace) -> 
     # A metric that did not apply to some scene when the baseline was recorded is not missing there.
     partial = {key for key in recorded["metrics"] if any(key not in result.scores for result in baseline.results())}
     return replace(settings, optional=settings.optional | partial)
-
-
-def cost_columns(baseline: Baseline, config: GateConfig) -> dict[str, ColumnConfig]:
-    """Where each cost of the baseline is read: as the config says, or else as it was when it was recorded."""
-    try:
-        recorded = msgspec.convert(baseline.costs, dict[str, ColumnConfig])
-    except msgspec.ValidationError as error:
-        raise InputError(f"the costs of the baseline are damaged ({error}). Record it again.") from error
-    return recorded | {key: column for key, column in config.costs.items() if column}

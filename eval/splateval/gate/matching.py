@@ -1,37 +1,21 @@
 """Which scored folder is which scene of a baseline."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from splateval.errors import InputError
-from splateval.scenes.training import training_options
 from splateval.scores.model import MethodResult, SceneResult
 from splateval.store.baseline import Baseline
+from splateval.study.facts import NUMBERED_RUN, RANDOM_ID, SEED, TIME_STAMP, scene_of, without
 from splateval.words import alternatives, listing
 
-_SEED = re.compile(r"(?:^|[_,-])(?:seed|rep|repeat|trial)[_=-]?\d+(?![^_,-])", re.IGNORECASE)
-_RUN = re.compile(
-    r"(?:^|[_,-])(?:run[_=-]?\d+|\d{4}-?\d\d-?\d\d[_T-]\d\d[:_-]?\d\d(?:[:_-]?\d\d)?|[0-9a-f]{8}-[0-9a-f])(?![^_,-])"
-)
 
-
-def _without(mark: re.Pattern[str], parts: Iterable[str]) -> list[str]:
-    rests = (mark.sub("", part).lstrip("_,-") if mark.match(part) else mark.sub("", part) for part in parts)
-    return [rest for rest in rests if rest]
-
-
-def _lasting(parts: Iterable[str]) -> list[str]:
+def _lasting(parts: Sequence[str]) -> list[str]:
     """Without the seeds, time stamps and random ids that change from run to run."""
-    return _without(_RUN, _without(_SEED, parts))
-
-
-def _trained_on(folder: Path) -> str | None:
-    source = training_options(folder).get("source_path")
-    return PureWindowsPath(source).name if isinstance(source, str) else None
+    return without(parts, SEED, NUMBERED_RUN, TIME_STAMP, RANDOM_ID)[0]
 
 
 def _folder(run: SceneResult) -> Path:
@@ -88,10 +72,10 @@ def match_scenes(baseline: Baseline, runs: Iterable[SceneResult]) -> Matches:
     for run in nameless:
         folder, truth = _folder(run), _truth(run.methods.values())
         candidates = by_truth[truth] if truth else []
-        candidates = candidates or by_last_name[_trained_on(folder) or ""] or by_last_name[folder.name]
+        candidates = candidates or by_last_name[scene_of(folder) or ""] or by_last_name[folder.name]
         if closest := _closest(candidates or by_last_name["."], folder):
             matches.runs[closest].append(run)
-            if closest != "." and closest != _trained_on(folder):
+            if closest != "." and closest != scene_of(folder):
                 matches.notes.append(f"{run.path} has another name, and was matched with the scene {closest}")
         else:
             matches.unknown.append(run)
@@ -113,7 +97,7 @@ def name_scenes(runs: list[SceneResult], repeats: Sequence[str] = ()) -> dict[st
         folder = _folder(run)
         root = next((root for root in roots if folder.is_relative_to(root)), None)
         parts = _lasting(folder.relative_to(root).parts if root else Path(run.name).parts)
-        named["/".join(parts) or _trained_on(folder) or _lasting(folder.parts)[-1]].append(run)
+        named["/".join(parts) or scene_of(folder) or _lasting(folder.parts)[-1]].append(run)
     if len(named) > 1 and all(_folder(run) in roots for run in runs):  # the runs are scenes, whatever they are called
         return {".": runs}
     scenes: dict[str, list[SceneResult]] = {}
@@ -125,7 +109,7 @@ def name_scenes(runs: list[SceneResult], repeats: Sequence[str] = ()) -> dict[st
 
 
 def _are_seeds(runs: list[SceneResult]) -> bool:
-    return len({tuple(_without(_SEED, _folder(run).parts)) for run in runs}) == 1
+    return len({tuple(without(_folder(run).parts, SEED)[0]) for run in runs}) == 1
 
 
 def require_seeds(scenes: dict[str, list[SceneResult]]) -> None:

@@ -11,16 +11,14 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
 from splateval.images.prepare import Pair
-from splateval.metrics.maps import absolute_error
+from splateval.pipeline.maps import error_map
 from splateval.present import heatmaps
-from splateval.present.escaping import one_line
-from splateval.present.figures.config import Box, FigureConfig
+from splateval.present.figures.config import Box
+from splateval.present.figures.page import LINE, Page
 from splateval.present.figures.picking import Row
-from splateval.present.figures.style import WIDTHS
-from splateval.present.tables.legend import caveats
-from splateval.present.tables.model import Table
+from splateval.present.figures.text import choose_font
 from splateval.scores.numbers import printed
-from splateval.study.model import Study
+from splateval.study.model import Quantity
 from splateval.study.views import displayable
 
 _BOX_COLOURS = ("#ff3b30", "#ffd60a", "#32d7ff", "#5cff5c")
@@ -51,7 +49,8 @@ class _Sheet:
 
     def text(self, words: str, x: float, y: float, room: float, **style: Any) -> None:
         """Centred, and shrunk if it is longer than `room`."""
-        text = self.figure.text(0, 0, one_line(words), ha="center", va="center", **style)
+        text = self.figure.text(0, 0, words, ha="center", va="center", **style)
+        choose_font(text)
         length = max(text.get_window_extent().size) / self.figure.dpi
         if length > room:
             text.set_fontsize(float(text.get_fontsize()) * 0.96 * room / length)
@@ -91,7 +90,7 @@ def _cell(sheet: _Sheet, pixels: np.ndarray, boxes: list[Box], left: float, top:
 
 
 def _error_picture(pair: Pair) -> np.ndarray:
-    return heatmaps.palette()[heatmaps.levels(absolute_error(pair.render, pair.truth, pair.data_range), "error")]
+    return heatmaps.palette()[heatmaps.levels(error_map(pair), "error")]
 
 
 def _colour_bar(sheet: _Sheet, left: float, top: float, width: float, height: float) -> None:
@@ -103,42 +102,42 @@ def _colour_bar(sheet: _Sheet, left: float, top: float, width: float, height: fl
     sheet.text(scale.label, left + width / 2, top + height / 2 - 0.11, width, size="small")
 
 
-def comparison(study: Study, table: Table, rows: list[Row], config: FigureConfig, form: str) -> Figure:
-    sheet = _Sheet(WIDTHS[config.width], form)
-    marks = ["".join(sorted({mark for cell in row.cells for mark in cell.marks})) for row in table.rows]
-    headings = [row.method.label + mark * config.rank_anyway for row, mark in zip(table.rows, marks, strict=True)]
-    headings.append("Ground truth")
-    pitch = (WIDTHS[config.width] - _MARGIN) / len(headings)
+def comparison(page: Page, rows: list[Row], form: str) -> Figure:
+    """The scores under each image carry the marks of that method on that scene."""
+    metrics = [quantity for quantity in page.study.quantities if not quantity.is_cost]
+    sheet = _Sheet(page.width, form)
+    headings = [*(page.label(method.label, method.latex) for method in page.study.methods), "Ground truth"]
+    pitch = (page.width - _MARGIN) / len(headings)
     width, lefts = pitch - _GAP, [_MARGIN + place * pitch for place in range(len(headings))]
-    metrics = [quantity for quantity in study.quantities if not quantity.is_cost]
     for heading, left in zip(headings, lefts, strict=True):
         sheet.text(heading, left + width / 2, _LINE / 2, width)
     top = _LINE + _GAP
     for row in rows:
-        pairs = list(row.pairs.values())
-        images = [
-            *(displayable(p.render, p.data_range) for p in pairs),
-            displayable(pairs[0].truth, pairs[0].data_range),
-        ]
+        images = [displayable(pair.render, pair.data_range) for pair in row.pairs]
+        images.append(displayable(row.pairs[0].truth, row.pairs[0].data_range))
         bottom = max(_cell(sheet, i, row.config.boxes or [], x, top, width) for i, x in zip(images, lefts, strict=True))
-        sheet.text(
-            row.config.label or row.config.scene, _MARGIN / 2 - 0.01, (top + bottom) / 2, bottom - top, rotation=90
-        )
-        if config.error_maps:
-            end = max(_cell(sheet, _error_picture(p), [], x, bottom, width) for p, x in zip(pairs, lefts, strict=False))
+        label = page.label(row.config.label or row.config.scene, row.config.latex)
+        sheet.text(label, _MARGIN / 2 - 0.01, (top + bottom) / 2, bottom - top, rotation=90)
+        if page.config.error_maps:
+            for pair, left in zip(row.pairs, lefts, strict=False):
+                end = _cell(sheet, _error_picture(pair), [], left, bottom, width)
             _colour_bar(sheet, lefts[-1], bottom, width, end - bottom)
             bottom = end
-        captions = [
-            " / ".join(
-                printed(scores[name], quantity.info.decimals) if (name := str(row.config.view)) in scores else "\u2013"
-                for quantity, scores in ((q, row.views.scores(method, q.key)) for q in metrics)
-            )
-            for method in row.pairs
-        ]
-        for caption, left in zip([*captions, " / ".join(q.label for q in metrics)], lefts, strict=True):
+        of_scene = page.of_scenes([row.scene])
+        captions = [_scores(row, place, metrics) + of_scene.marks([place]) for place in range(len(row.pairs))]
+        captions.append(" / ".join(page.label(quantity.label, quantity.latex) for quantity in metrics))
+        for caption, left in zip(captions, lefts, strict=True):
             sheet.text(caption, left + width / 2, bottom + _LINE / 2 - 0.02, width, size="small")
         top = bottom + _LINE
-    if config.rank_anyway and (sentences := caveats(table, config)):
-        sheet.text(" ".join(sentences), WIDTHS[config.width] / 2, top + _LINE / 2, WIDTHS[config.width], size="small")
-        top += _LINE
+    for line in page.of_scenes([row.scene for row in rows]).footnote():
+        sheet.text(line, page.width / 2, top + LINE / 2, page.width, size="small")
+        top += LINE
     return sheet.finish(top)
+
+
+def _scores(row: Row, method: int, metrics: list[Quantity]) -> str:
+    values = [row.views.scores(method, quantity.key).get(str(row.config.view)) for quantity in metrics]
+    return " / ".join(
+        "\u2013" if value is None else printed(value / quantity.info.scale, quantity.info.decimals)
+        for value, quantity in zip(values, metrics, strict=True)
+    )

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -11,47 +12,94 @@ from splateval.errors import InputError
 from splateval.files import write_atomically
 from splateval.present.figures.comparison import comparison
 from splateval.present.figures.config import FigureConfig, RowConfig
-from splateval.present.figures.picking import pick_rows
+from splateval.present.figures.page import Page
+from splateval.present.figures.picking import Picker
 from splateval.present.figures.plots import PLOTS
 from splateval.present.figures.style import house_style, rendered
+from splateval.present.figures.video import clips
+from splateval.present.figures.video.encoding import Progress, write_video
 from splateval.present.tables.building import Builder
-from splateval.present.tables.legend import caveats
+from splateval.scenes.walker import expand
+from splateval.store.outputs import check_output
 from splateval.study.loading import load_study
-from splateval.study.model import Study
+from splateval.study.views import SceneViews
 
 _POINTS = 7
 
 
-def write_figure(config: FigureConfig, path: Path) -> tuple[Study, Path | None]:
-    """Also returns where the picked views and boxes were written, if any had to be picked."""
-    form = path.suffix.lower().removeprefix(".")
-    if form not in ("pdf", "png"):
-        raise InputError(f"{path} ends in neither .pdf nor .png. Give -o another name.")
-    config.costs |= config.kind == "size"
+def load_page(config: FigureConfig) -> Page:
+    """The numbers that this kind of figure needs. Of a config that also serves tables, it takes no more."""
+    config = msgspec.structs.replace(config, baseline=None, bootstrap=None)
+    config.per_scene |= config.kind in ("comparison", "curves", "video")
+    config.costs = bool(config.costs) if config.kind == "bars" else config.kind in ("rate-distortion", "size")
+    if config.kind == "training":
+        config.checkpoint = "all"
     study = load_study(config, show_checkpoints=True)
-    by_scene = msgspec.structs.replace(config, per_scene=config.per_scene or config.kind in ("comparison", "curves"))
-    builder = Builder(study, by_scene)
-    if not by_scene.per_scene:
+    builder = Builder(study, config)
+    if not config.per_scene:
         builder.note_missing_means()
     table = builder.for_charts()
     if study.errors:  # a paper's figure has no room for warnings
         raise InputError("\n".join([*study.errors, "No figure was written."]))
+    return Page(study, table, config)
+
+
+def write_figure(config: FigureConfig, path: Path) -> tuple[list[str], Path | None]:
+    """Returns notes, and where the picked views and boxes were written, if any had to be picked."""
+    form = path.suffix.lower().removeprefix(".")
+    if form not in ("pdf", "png"):
+        remedy = "Give --kind video" if form == "mp4" else "Give -o another name"
+        raise InputError(f"{path} ends in neither .pdf nor .png. {remedy}.")
+    page = load_page(config)
+    check_output(path, itertools.chain(page.study.files, _images(page, path)))
     files, picked = {}, None
     with house_style(_POINTS):
         if config.kind == "comparison":
-            rows = pick_rows(study, config)
-            files[path] = rendered(comparison(study, table, rows, config, form), form)
+            rows = Picker(page.study, config).rows()
+            files[path] = rendered(comparison(page, rows, form), form)
             if (complete := [row.config for row in rows]) != config.rows:
                 text = _yaml(config, complete, path)
                 picked = _free_name(path, text)
                 files[picked] = text
         else:
-            figure = PLOTS[config.kind](study, table, config)
-            if sentences := caveats(table, config):
-                figure.supxlabel("\n".join(sentences), size="small")
-            files[path] = rendered(figure, form)
+            files[path] = rendered(PLOTS[config.kind](page), form)
     write_atomically(files)
-    return study, picked
+    return page.study.notes, picked
+
+
+def write_comparison_video(config: FigureConfig, path: Path, progress: Progress) -> list[str]:
+    """From fly-throughs if the paths hold frames, and from stored results if not. Returns notes."""
+    if path.suffix.lower() != ".mp4":
+        raise InputError(f"a video is written as MP4, and {path} does not end in .mp4. Give -o another name.")
+    paths = [Path(given) for given in expand(config.paths)]
+    others = [str(given) for given in paths if not clips.is_fly_through(given)]
+    notes: list[str] = []
+    with house_style(_POINTS):
+        if paths and not others:
+            if config.scores:
+                raise InputError("--scores shows stored scores, and fly-throughs have none. Give scored scenes.")
+            clip = clips.fly_through_clip(paths, config.labels)
+        elif len(others) < len(paths):
+            raise InputError(f"{others[0]} holds no frames, and other paths do. Give fly-throughs or scored scenes.")
+        elif config.labels:
+            raise InputError("--labels names fly-throughs. Give scored methods a `label` in a config.")
+        else:
+            page = load_page(config)
+            clip, notes = clips.views_clip(page), page.study.notes
+        check_output(path, clip.files)
+        write_video(clip, path, config, progress)
+    return notes
+
+
+def _images(page: Page, like: Path) -> Iterator[Path]:
+    """The images of the study that have the same suffix."""
+    for scene in page.study.scenes:
+        views = SceneViews(page.study, scene, page.config.split)
+        for images in (views.images(method, name) for method in views.entries for name in views.names):
+            files = (images.view.render, images.view.gt, images.view.mask) if images else ()
+            yield from (
+                images.scene / file.path for file in files if images and file and file.path.endswith(like.suffix)
+            )
 
 
 def _yaml(config: FigureConfig, rows: list[RowConfig], figure: Path) -> bytes:

@@ -8,16 +8,22 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from splateval.present.figures.text import FAMILY, choose_font
 
 WIDTHS = {"single": 3.25, "double": 6.875}  # inches, as in the CVPR template
 INK, GRID = "#1b1f27", "#d9dde3"
-# Okabe and Ito's palette for colour-blind readers, and two more.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6bb1", "#8a8a8a")
-MARKERS = "os^Dv<>Ph"
+# Okabe and Ito's palette for colour-blind readers, and more for long lists of methods.
+COLOURS = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6bb1", "#8a8a8a", "#332288", "#999933",
+    "#882255", "#1b1f27",
+)  # fmt: skip
+MARKERS = "os^Dv<>PhX*"
 _DOTS_PER_INCH = 400
 
 _STYLE: Any = {
-    "font.family": "DejaVu Sans", "text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42,
+    "font.family": FAMILY, "text.usetex": False, "pdf.fonttype": 42,
     "svg.fonttype": "none", "svg.hashsalt": "splateval", "image.composite_image": False, "legend.frameon": False,
     "axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True, "axes.linewidth": 0.6,
     "axes.titlesize": "medium", "axes.formatter.useoffset": False, "grid.color": GRID, "grid.linewidth": 0.5,
@@ -28,6 +34,10 @@ _STYLE: Any = {
 
 def colour(place: int) -> str:
     return COLOURS[place % len(COLOURS)]
+
+
+def marker(place: int) -> str:
+    return MARKERS[place % len(MARKERS)]
 
 
 @contextmanager
@@ -46,5 +56,8 @@ def rendered(figure: Figure, form: str) -> bytes:
     with warnings.catch_warnings():
         if form == "svg":  # the browser supplies the fonts
             warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
+        else:
+            for text in figure.findobj(Text):
+                choose_font(text)
         figure.savefig(output, format=form, dpi=_DOTS_PER_INCH, metadata=metadata[form], transparent=form == "svg")
     return output.getvalue()

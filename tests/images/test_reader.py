@@ -1,3 +1,4 @@
+import io
 import struct
 import zlib
 
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from splateval.errors import ImageError, InputError
-from splateval.images.fingerprints import inspect_file
+from splateval.images.fingerprints import inspect_bytes, inspect_file
 from splateval.images.options import Reading, parse_colour
 from splateval.images.picture import read_picture, read_samples
 from support.scenes import save, texture
@@ -110,6 +111,7 @@ def test_wrong_background(text):
         (IMAGE / 127.5 - 1, "far outside"),
         (IMAGE.astype(np.int64), "implies no range"),
         (np.zeros((2, 8, 8, 3)), "not one image"),
+        (np.zeros((20, 20, 0)), "not one image"),
         (np.array([[{}]]), "cannot be read"),
     ],
 )
@@ -147,3 +149,57 @@ def test_a_file_cut_short_is_named(suffix, tmp_path_factory, share):
     path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
     with pytest.raises(ImageError, match=f"a.{suffix}"):
         read_picture(path, Reading())
+
+
+@pytest.mark.parametrize("bits", [3, 5, 6, 7])
+def test_white_in_a_tiff_of_few_bits_is_white(bits, tmp_path):
+    levels = GREY >> (8 - bits)
+    tifffile.imwrite(tmp_path / "a.tif", levels, bitspersample=bits)
+    np.testing.assert_allclose(fractions(tmp_path / "a.tif")[..., 0], levels / (2**bits - 1), atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("values", "data_range"),
+    [
+        (OPAQUE, None),
+        (OPAQUE / 255, None),
+        (OPAQUE.transpose(2, 0, 1) / 255, None),
+        (OPAQUE * np.uint16(257), None),
+        (np.float32(OPAQUE), 255),
+        (np.dstack([IMAGE, np.ones(GREY.shape)]), 255),
+        (OPAQUE * np.uint16(4), 1020),
+        (np.dstack([IMAGE * np.uint16(4), np.full(GREY.shape, 65535, np.uint16)]), 1020),
+    ],
+)
+def test_opaque_alpha_in_an_array_is_no_band(values, data_range, tmp_path):
+    np.save(tmp_path / "a.npy", values)
+    np.testing.assert_allclose(fractions(tmp_path / "a.npy", data_range=data_range), IMAGE / 255, atol=1e-6)
+
+
+@pytest.mark.parametrize("premultiplied", [False, True])
+def test_transparency_in_an_array(premultiplied, tmp_path):
+    cover = np.linspace(-4, 5, IMAGE.shape[1]).clip(0, 1)[:, None] * np.ones_like(IMAGE[..., :1])
+    np.save(tmp_path / "a.npy", np.dstack([IMAGE / 255 * (cover if premultiplied else 1), cover]))
+    np.testing.assert_allclose(
+        fractions(tmp_path / "a.npy", background="white"), IMAGE / 255 * cover + 1 - cover, atol=1e-6
+    )
+    with pytest.raises(ImageError, match="--background"):
+        fractions(tmp_path / "a.npy")
+
+
+def test_a_measured_fourth_band_is_kept(tmp_path):
+    np.save(tmp_path / "a.npy", texture(channels=4))
+    np.testing.assert_array_equal(fractions(tmp_path / "a.npy"), texture(channels=4) / 255)
+
+
+def test_a_tiff_of_many_pages_is_refused_from_its_header(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((600, 8, 8), np.uint8), metadata=None)
+    with pytest.raises(ImageError, match="600 bands or pages"):
+        inspect_file(tmp_path / "a.tif")
+
+
+def test_limits_count_the_values_of_all_bands():
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": "|u1", "fortran_order": False, "shape": (2000, 2000, 100)})
+    with pytest.raises(ImageError, match=r"a.npy is 2000x2000 with 100 bands.*250,000,000 values"):
+        inspect_bytes("a.npy", header.getvalue())

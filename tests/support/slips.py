@@ -96,14 +96,12 @@ class Sources:
         count = int(random.integers(least, 9))
         if self.data is None:
             return _cropped(self.folder("examples/marbles/test/ours_30000", 2), random, min(count, 4), least=0.7)
-        kind = random.choice(["garden", "chair", "lego", "leica", "book", "tile", "sgcr"][: 4 if colour else None])
+        kind = random.choice(["garden", "chair", "lego", "leica", "book", "tile"][: 4 if colour else None])
         if kind == "garden":
             views = self.folder(f"garden/test/{random.choice(['3dgs', 'ours'])}", int(random.choice([3, 5])))
             return _cropped(views, random, count)
         if kind == "book":
             return _cropped(self.book(), random, count)
-        if kind == "sgcr":
-            return _chosen(self.folder("models/sgcr/model/test/ours_6000", 3), random, count)
         if kind == "chair":
             truths = [truth for _, truth in self.folder("chair/test/ours_30000", 4)]
         elif kind == "lego":
@@ -119,13 +117,19 @@ class Sources:
         """Real trainings that failed."""
         if self.data is None:
             return self.folder("examples/marbles/test/ours_7000", 2)
-        path, factor = [("chair/test/ours_30000", 4), ("models/lego/model/test/ours_1", 1)][random.integers(2)]
+        folders = {
+            "chair/test/ours_30000": 4,
+            "models/lego/model/test/ours_1": 1,
+            "models/sgcr/model/test/ours_6000": 3,
+        }
+        path, factor = list(folders.items())[random.integers(3)]
         return _chosen(self.folder(path, factor), random, int(random.integers(1, 14)))
 
     def video(self, random):
         if self.data is None:
             pair = self.folder("examples/marbles/test/ours_30000", 2)[0]
-            return [[side[:, step : step + 150] for side in pair] for step in range(30)]
+            places = np.cumsum(random.integers(-3, 4, (30, 2)), 0) % 40
+            return [[_with_inset(side, top, left) for side in pair] for top, left in places]
         start = random.integers(0, 80)
         frames = self.clip()[start : start + random.integers(20, 40)]
         return frames if random.random() < 0.5 else [(modelled(truth, random), truth) for _, truth in frames]
@@ -139,6 +143,13 @@ class Sources:
         margin = random.choice([0, random.integers(35, 60)])
         views = _chosen(self.objects(), random, int(random.integers(1, 7)))
         return [rgba[margin : 200 - margin, margin : 200 - margin] for rgba in views]
+
+
+def _with_inset(image, top, left):
+    """Something that moves in front of a fixed camera."""
+    image = image.copy()
+    image[top : top + 75, left : left + 100] = image[::2, ::2]
+    return image
 
 
 def _chosen(views, random, count):
@@ -277,6 +288,9 @@ HONEST = {
     "failed trainings": lambda sources, random: Case(sources.failed(random)),
     **{kind: lambda sources, random, kind=kind: Case(_damaged(sources.good(random), random, kind)) for kind in DAMAGE},
     "two kinds of damage": lambda sources, random: Case(_damaged(_damaged(sources.good(random), random), random)),
+    "failed, and damaged": lambda sources, random: Case(
+        _damaged(sources.failed(random), random), random.random() < 0.3
+    ),
     "dark scenes": _dark,
     "grey scenes": _tinted,
     "symmetric scenes": _symmetric,
@@ -374,7 +388,12 @@ def _gamma(sources, random):
 def _fly_through(sources, random):
     pairs = sources.good(random, least=3)
     real, first = random.integers(0, len(pairs) - 1), pairs[0][1]
-    placeholder = [first, np.zeros_like(first), np.full_like(first, 255), first[::-1]][random.integers(4)]
+    placeholder = [
+        first,
+        np.zeros_like(first),
+        np.full_like(first, 255),
+        np.roll(first, np.array(first.shape[:2]) // 2, (0, 1)),
+    ][random.integers(4)]
     return Case([(render, truth if view < real else placeholder) for view, (render, truth) in enumerate(pairs)])
 
 

@@ -89,8 +89,8 @@ def picture_of(samples: Samples, name: Path | str, reading: Reading) -> Picture:
     else:
         data_range, pixels, choices = 255.0, _eight_bit(values, int(type_range or 255)), []
     opaque = data_range
-    if is_wide and type_range and pixels.shape[2] in (2, 4) and pixels[..., -1].max() <= type_range:
-        opaque = type_range if samples.alpha else min(type_range, max(data_range, pixels[..., -1].max()))
+    if is_wide and type_range and type_range != data_range and pixels.shape[2] in (2, 4):
+        opaque = _opaque_value(pixels[..., -1], type_range, data_range)
     alpha_kind = samples.alpha or unmarked_alpha(pixels, opaque)
     colours = pixels[..., :-1] if alpha_kind else pixels
     out_of_range = is_wide and _check_wide(name, colours, data_range, values.dtype.name)
@@ -125,6 +125,12 @@ def unmarked_alpha(values: np.ndarray, opaque: float) -> str | None:
         return None
     # Straight colours exceed their alpha somewhere along an edge, and premultiplied ones never do.
     return "straight" if (values[..., :3] > values[..., 3:] + opaque / 255).any() else "premultiplied"
+
+
+def _opaque_value(alpha: np.ndarray, type_range: float, data_range: float) -> float:
+    """Alpha may be scaled like the colours, or keep the range of its type."""
+    smaller, larger = sorted((type_range, data_range))
+    return smaller if alpha.max() <= smaller else larger
 
 
 def _eight_bit(values: np.ndarray, largest: int) -> np.ndarray:

@@ -40,6 +40,7 @@ def _orientation_slip(words: str, move: Move) -> Slip:
 _KEEPING_SHAPE = [
     *(_channel_slip(order) for order in list(permutations(range(3)))[:0:-1]),
     _orientation_slip("flipped upside down", np.flipud),
+    _orientation_slip("flipped upside down and read as BGR", lambda image: image[::-1, :, ::-1]),
     _orientation_slip("flipped left to right", np.fliplr),
     _orientation_slip("rotated by 180 degrees", lambda image: np.rot90(image, 2)),
 ]
@@ -56,7 +57,7 @@ _SLIPS = _KEEPING_SHAPE + _TRANSPOSING
 def _sources(shape: tuple[int, ...]) -> np.ndarray:
     """For each slip, where each value comes from when it is undone."""
     places = np.arange(np.prod(shape)).reshape(shape)
-    return np.array([slip.undo(places, places)[0].ravel() for slip in _SLIPS if slip.undo])
+    return np.array([slip.undo(places, places)[0].ravel() for slip in _SLIPS])
 
 
 def rearrangements(render: np.ndarray, truth: np.ndarray, is_square: bool) -> Iterator[tuple[Slip, Fit]]:
@@ -84,7 +85,6 @@ def explain_sizes(render: Picture, truth: Picture) -> Finding | None:
     ):
         return None
     slip = _TRANSPOSING[int(errors.argmin())]
-    assert slip.undo
     after = psnr(*slip.undo(*(picture.pixels / np.float32(picture.data_range) for picture in (render, truth))))
     remedy = TAG_REMEDY if max(render.orientation, truth.orientation) > 1 else slip.remedy
     return Finding(slip.name, f"{slip.cause}. PSNR is {decibels([after])} {slip.undone}. {remedy}")

@@ -45,7 +45,9 @@ def _slip(depth: Depth, sides: tuple[int, ...], other_is_wide: bool = False) -> 
 
     who = {(0,): "The renders look", (1,): "The ground truth looks", (0, 1): "Both sides look"}[sides]
     option = f"--data-range {depth.true_range:.6g}"
-    remedy = f"Give {option}, or --data-range {depth.type_range:g} if the images really are this dark."
+    remedy = f"Give {option} if that is so, or --data-range {depth.type_range:g} if the images really are this dark."
+    if depth.true_range == 2**14 - 1:
+        remedy += " Data from a 12-bit sensor that exceeds its nominal range needs --data-range 4095."
     if other_is_wide:
         remedy = "Save both sides with the same range, and give it with --data-range."
     return Slip("bit-depth", f"{who} like {depth.words}", f"with a range of {depth.true_range:.6g}", remedy, undo)

@@ -62,12 +62,19 @@ def gamma_slips(render: np.ndarray, truth: np.ndarray, error: np.ndarray) -> Ite
     bias = float(error.sum())
     if abs(bias) <= 0.7 * np.abs(error).sum():
         return
+    # Near black a curve is so steep that it turns a little noise into a large error.
+    lit = (truth > 0.01).astype(np.float32)
     candidates = _BRIGHTER if bias > 0 else _DARKER
-    errors = [mean_square(pooled(render - curve(truth))) for _, curve in candidates]
-    slip, curve = candidates[int(np.argmin(errors))]
+    errors = [mean_square(pooled((render - curve(truth)) * lit)) for _, curve in candidates]
+    curve = candidates[int(np.argmin(errors))][1]
+    fit = Fit(mean_square(pooled((render - truth) * lit)), min(errors), variance(pooled(render * lit)))
+    if not fit.is_likely:
+        return
     # An overexposed render bends like a gamma curve where it clips, so the rivals are judged where it does not.
-    unclipped = ((render > 0.002) & (render < 0.99)).astype(np.float32)
+    unclipped = lit * ((render > 0.002) & (render < 0.99))
     others = [_power(1 / exponent if bias > 0 else exponent) for exponent in _OTHER_EXPONENTS]
     ours, *rivals = (mean_square(pooled((render - tone(truth)) * unclipped)) for tone in (curve, *others))
     if ours < min(*rivals, mean_square(pooled(exposure_residual(render, truth, unclipped)))):
-        yield slip, Fit(mean_square(error), min(errors), variance(pooled(render)))
+        # The two curves differ in the shadows, which the undone pair shows best.
+        slips = [slip for slip, _ in candidates]
+        yield min(slips, key=lambda slip: mean_square(np.subtract(*slip.undo(render, truth)) * lit)), fit

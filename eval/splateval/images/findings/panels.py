@@ -1,7 +1,7 @@
 """Canvases that were split in halves, but have more panels or a gap between them."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,12 +28,20 @@ def panel_slip(render: np.ndarray, truth: np.ndarray, data_range: float) -> Slip
     canvas = np.hstack([truth[rows], render[rows]]) / np.float32(data_range)
     left, right = (pooled(sample(half)) for half in np.hsplit(canvas, 2))
     before, found = mean_square(left - right), []
-    for split in _splits(canvas, len(truth)):
+    for split, is_evident in _splits(canvas, len(truth)):
         panels = [pooled(sample(panel)) for panel in split.panels(canvas)]
+        variances = [variance(panel) for panel in panels]
         for first, second in combinations(range(split.count), 2):
-            fit = Fit(before, mean_square(panels[first] - panels[second]), variance(panels[first]))
-            # A gap shows for itself. It shifts the halves only a little, so little may be gained.
-            if fit.is_likely or (split.gap and fit.after < min(before, 0.5 * fit.variance)):
+            fit = Fit(before, mean_square(panels[first] - panels[second]), variances[first])
+            if fit.variance < 0.05 * max(variances):
+                continue  # two empty strips always fit
+            if 2 * (second - first) == split.count > 2:  # the same part of both halves, which fits in any true pair
+                fits = fit.is_clear and is_evident and split.count == 4
+            elif split.gap and is_evident:  # a gap shifts the halves so little that little may be gained
+                fits = fit.after < min(before, 0.5 * fit.variance)
+            else:
+                fits = fit.is_likely
+            if fits:
                 found.append((first, fit.after, split, second))
     if not found:
         return None
@@ -41,29 +49,33 @@ def panel_slip(render: np.ndarray, truth: np.ndarray, data_range: float) -> Slip
     return _slip(split, first, second)
 
 
-def _splits(canvas: np.ndarray, height: int) -> Iterator[_Split]:
-    """Those whose first border is visible: as a step in colour, or as a flat strip."""
+def _splits(canvas: np.ndarray, height: int) -> Iterator[tuple[_Split, bool]]:
+    """Those whose first border is possible, and whether it is evident.
+
+    On a flat background a border is invisible, but such images are usually square.
+    """
     width = canvas.shape[1]
     steps = np.abs(np.diff(canvas, axis=1)).mean((0, 2))
     is_flat = np.ptp(canvas, axis=0).max(1) < 0.02
 
-    def is_border(column: int) -> bool:
+    def is_edge(column: int) -> bool:
         return bool(steps[column - 1] > 1.5 * np.median(steps[column - 5 : column + 4]) + 1e-3)
 
-    for count in range(2, _MOST_PANELS + 1):
-        for gap in range(_WIDEST_GAP + 1):
-            panel, rest = divmod(width - (count - 1) * gap, count)
-            if rest or panel < _NARROWEST_PANEL or (count, gap) == (2, 0):
-                continue
-            if gap == 0:
-                is_visible = is_border(panel) or is_flat[panel - 1 : panel + 1].all()
-            elif is_flat[panel : panel + gap].all() and not (steps[panel : panel + gap - 1] > 0.02).any():
-                # A gap in the colour of a flat background is invisible, but such images are square.
-                is_visible = (is_border(panel) and is_border(panel + gap)) or panel == height
-            else:
-                is_visible = False
-            if is_visible:
-                yield _Split(count, gap)
+    for count, gap in product(range(2, _MOST_PANELS + 1), range(_WIDEST_GAP + 1)):
+        panel, rest = divmod(width - (count - 1) * gap, count)
+        if rest or panel < _NARROWEST_PANEL or (count, gap) == (2, 0):
+            continue
+        if gap == 0:
+            is_possible = is_flat[panel - 1 : panel + 1].any()
+            is_visible = is_edge(panel)
+        elif is_flat[panel : panel + gap].all() and not (steps[panel : panel + gap - 1] > 0.02).any():
+            is_possible = is_edge(panel) and is_edge(panel + gap)
+            # Two images that each have a dark frame also meet in a strip.
+            is_visible = is_possible and np.abs(canvas[:, 0] - canvas[:, panel]).max() > 0.02
+        else:
+            continue
+        if is_possible or is_visible or panel == height:
+            yield _Split(count, gap), is_visible or panel == height
 
 
 def _slip(split: _Split, truth_place: int, render_place: int) -> Slip:

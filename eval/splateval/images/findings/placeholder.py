@@ -1,6 +1,7 @@
 """Views that share one ground truth although their renders show different things, as in a fly-through."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -12,8 +13,11 @@ from splateval.words import listing
 _MOST_VIEWS = 256
 
 
-def is_placeholder(renders: np.ndarray, truth: np.ndarray) -> bool:
-    """From grey thumbnails. A fixed camera gives equal frames too, but then the renders show that one view."""
+def is_placeholder(renders: np.ndarray, truth: np.ndarray, usual_distance: float) -> bool:
+    """From grey thumbnails. A fixed camera gives equal frames too, but then the renders show that one view.
+
+    `usual_distance` is one minus the correlation that this model reaches on other views.
+    """
     renders = renders[:: -(-len(renders) // _MOST_VIEWS)].astype(np.float32)
     # Noise has no likeness to itself one pixel on, and a picture has.
     smoothness = np.einsum("ij,ij->i", normalised(renders[:, :, 1:]), normalised(renders[:, :, :-1]))
@@ -22,12 +26,14 @@ def is_placeholder(renders: np.ndarray, truth: np.ndarray) -> bool:
         return bool(shows_something.mean() >= 0.5)
     both = np.concatenate([truth[None], renders])
     outline, detail = normalised(both), normalised(np.diff(np.diff(both, axis=1), axis=2))
-    is_other_view = shows_something & (outline[1:] @ outline[0] < 0.9) & (detail[1:] @ detail[0] < 0.25)
-    moves = (outline[1:] @ outline[1:].T).min() < 0.9 or (detail[1:] @ detail[1:].T).min() < 0.5
-    is_unrelated = (outline[1:] @ outline[0]).max() < 0.3
-    return bool(
-        is_other_view.mean() >= 0.25 and ((outline[1:] @ outline[1:].T).min() < 0.9 or (moves and is_unrelated))
-    )
+    # A small error in the camera's pose is the model's.
+    nearby = normalised(np.array([np.roll(truth, step, (0, 1)) for step in product((-1, 0, 1), repeat=2)]))
+    likeness = (outline[1:] @ nearby.T).max(1)
+    is_other_view = shows_something & (1 - likeness > max(0.15, 2 * usual_distance)) & (detail[1:] @ detail[0] < 0.25)
+    # A failed model gives one picture for one camera, however wrong it is.
+    least_alike = (outline[1:] @ outline[1:].T).min()
+    camera_moves = least_alike < 0.9 or (likeness.max() < 0.4 and (detail[1:] @ detail[1:].T).min() < 0.5)
+    return bool(is_other_view.mean() >= 0.25 and camera_moves)
 
 
 def placeholder_finding(views: Sequence[str], others: Sequence[str], read: Reader) -> Finding:

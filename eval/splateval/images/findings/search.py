@@ -9,9 +9,15 @@ import numpy as np
 from splateval.images.findings.arrangement import TAG_REMEDY, explain_sizes, rearrangements
 from splateval.images.findings.background import background_slips
 from splateval.images.findings.depth import DarkTruths, one_sided_depths
-from splateval.images.findings.fit import Fit, as_fractions, mean_square, pooled
+from splateval.images.findings.fit import Fit, as_fractions, mean_square, pooled, variance
 from splateval.images.findings.gamma import gamma_slips
-from splateval.images.findings.pairing import better_partners, constant_offset, pairing_slip
+from splateval.images.findings.pairing import (
+    better_partners,
+    constant_offset,
+    distances_between,
+    fits_no_other_view,
+    pairing_slip,
+)
 from splateval.images.findings.panels import panel_slip
 from splateval.images.findings.placeholder import is_placeholder, placeholder_finding
 from splateval.images.findings.preview import GRID, Preview
@@ -22,7 +28,7 @@ from splateval.words import listing
 __all__ = ["FindingSearch", "explain_sizes"]
 
 # A slip makes a view fit badly, so only the worst views are searched for one.
-_MOST_SUSPECTS = 64
+_MOST_SUSPECTS, _MOST_CANVASES = 64, 3
 # Beyond this many views, their thumbnails are smaller.
 _MANY_VIEWS = 8192
 # In smaller images, a rearranged render can fit by chance.
@@ -82,14 +88,16 @@ class FindingSearch:
         return sorted(names, key=self._places.__getitem__)
 
     def _wrong_panels(self, read: Reader) -> list[Finding]:
-        canvases = [(name, preview.size) for _, name, preview in sorted(self._suspects) if preview.canvas]
-        if not canvases:
-            return []
-        worst, size = canvases[-1]
-        render, truth = read(worst)
-        slip = panel_slip(render.pixels, truth.pixels, truth.data_range)
-        views = self._in_order(name for name, other_size in canvases if other_size == size)
-        return [describe(slip, views, read)] if slip else []
+        canvases = [(name, preview) for _, name, preview in sorted(self._suspects, reverse=True) if preview.canvas]
+        for name, preview in canvases[:_MOST_CANVASES]:
+            render, truth = read(name)
+            if slip := panel_slip(render.pixels, truth.pixels, truth.data_range):
+                alike = self._in_order(other for other, seen in canvases if seen.size == preview.size)
+                return [describe(slip, alike, read)]
+            halves = pooled(as_fractions(preview.saved))
+            if mean_square(halves[0] - halves[1]) < 0.25 * variance(halves[1]):
+                break  # they show the same thing, and all others fit better still
+        return []
 
     def _slips(self, read: Reader) -> list[Finding]:
         """Each view gets one explanation at most."""
@@ -114,7 +122,8 @@ class FindingSearch:
         for _, name, preview in sorted(self._suspects):
             if candidates := [(slip, fit) for slip, fit in _explanations(preview) if fit.is_likely]:
                 slip, fit = min(candidates, key=lambda candidate: candidate[1].after / candidate[1].variance)
-                fits[slip][name] = fit
+                if slip.name != "orientation" or self._is_flip_of_its_own_view(name, slip):
+                    fits[slip][name] = fit
         spoilt = {}
         for kind in dict.fromkeys(slip.name for slip in fits):
             alike = {slip: views for slip, views in fits.items() if slip.name == kind}
@@ -127,21 +136,31 @@ class FindingSearch:
                 spoilt[slip] = set(alike[slip])
         return spoilt
 
+    def _is_flip_of_its_own_view(self, name: str, slip: Slip) -> bool:
+        place = self._places[name]
+        render, truth = self._thumbnails[:, place, :, :, None]
+        return fits_no_other_view(render, place, slip.undo(render, truth)[0], self._thumbnails[1])
+
     def _placeholders(self, unexplained: np.ndarray) -> set[str]:
-        found = set()
-        for names in self._by_truth.values():
-            places = sorted(self._places[name] for name in names if unexplained[self._places[name]])
-            if len(places) > 1 and is_placeholder(self._thumbnails[0, places], self._thumbnails[1, places[0]]):
-                found.update(names)
-        return found
+        groups = [sorted(self._places[name] for name in names) for names in self._by_truth.values()]
+        shared = [places for places in groups if len(places) > 1 and unexplained[places].any()]
+        if not shared:
+            return set()
+        renders, truths = self._thumbnails
+        alone = sorted(places[0] for places in groups if len(places) == 1)
+        usual = float(np.median(distances_between(renders[alone], truths[alone]))) if alone else 0
+        placeholders = [places for places in shared if is_placeholder(renders[places], truths[places[0]], usual)]
+        return {self._names[place] for places in placeholders for place in places}
 
     def _wrong_pairs(self, places: np.ndarray, read: Reader) -> list[Finding]:
         if len(places) < 2:
             return []
         renders, truths = self._thumbnails[:, places]
+        partners = better_partners(renders, truths)
         if offset := constant_offset(renders, truths):
-            partners = {place: place + offset for place in range(len(places)) if 0 <= place + offset < len(places)}
-        elif not (partners := better_partners(renders, truths)):
+            shifted = {place: place + offset for place in range(len(places)) if 0 <= place + offset < len(places)}
+            partners = max(shifted, partners, key=len)
+        if not partners:
             return []
         names = [self._names[place] for place in places]
         by_name = {names[place]: names[partner] for place, partner in partners.items()}

@@ -29,7 +29,7 @@ class Slip(NamedTuple):
     cause: str
     undone: str
     remedy: str
-    undo: Undo | None = None
+    undo: Undo = lambda render, truth: (render, truth)
 
 
 def fractions(render: Picture, truth: Picture) -> Images:
@@ -53,7 +53,7 @@ def describe(slip: Slip, views: Sequence[str], read: Reader, partners: dict[str,
         before.append(psnr(*images))
         if partners:
             images = fractions(pictures[0], read(partners[name])[1])
-        after.append(psnr(*(slip.undo(*images) if slip.undo else images)))
+        after.append(psnr(*slip.undo(*images)))
         values += images[0].size
         if values > _MOST_VALUES:
             break

@@ -1,97 +1,133 @@
-"""The images and maps of a report, within a budget."""
+"""The image folder of a report: what fits into the budget, and why the rest is missing."""
 
+import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from PIL import Image
+import msgspec
 
-from splateval.errors import ImageError, NotApplicableError
+from splateval import __version__
+from splateval.errors import ImageError
 from splateval.files import write_atomically
 from splateval.images.fingerprints import bytes_hash
+from splateval.images.views import has_images
 from splateval.machine import usable_cores
-from splateval.pipeline.maps import MapMaker
-from splateval.present.heatmaps import heatmap_png, png_bytes
+from splateval.present.html.layers import FOLDER, Files, LayerMaker, Layers
 from splateval.present.html.options import ImageOptions
-from splateval.present.html.view_selection import Pick
+from splateval.present.html.view_selection import SelectedView, image_metrics
 from splateval.study.model import Study
-from splateval.study.views import SceneViews, ViewImages, displayable
+from splateval.study.views import SceneViews
 
-FOLDER = "splateval-images"
-_ALTERING_CHUNKS = (b"gAMA", b"iCCP", b"cICP", b"eXIf", b"tRNS")
+_INDEX = f"{FOLDER}/index.json"
+_MOST_THREADS = 8
 
 
 class Gallery:
-    """`views` maps (scene, view) to the reason for its choice and, for each method, the size and the files."""
+    """`layers` and `missing` go by scene, view and method. `missing` says why a method has no images.
 
-    def __init__(self, folder: Path, study: Study, options: ImageOptions) -> None:
-        self.views: dict[tuple[int, str], dict[str, Any]] = {}
+    An index in the folder lets the next build reuse the files of views that have not changed.
+    """
+
+    def __init__(self, folder: Path, study: Study, scenes: list[SceneViews], options: ImageOptions) -> None:
+        self.layers: dict[tuple[int, str], dict[int, Layers]] = {}
+        self.missing: dict[tuple[int, str], dict[int, str]] = {}
+        self.options = options
         self.bytes = 0
-        self._folder, self._study, self._options = folder / FOLDER, study, options
-        self._written: set[str] = set()
+        self._folder, self._study, self._scenes = folder, study, scenes
+        self._files: set[str] = set()
+        self._earlier = _read_index(folder / _INDEX)
+        self._index: dict[str, Layers] = {}
+        for scene, views in enumerate(scenes):
+            for name in views.names:
+                reasons = {method: self._why_missing(views, method, name) for method in views.entries}
+                self.missing[scene, name] = {method: reason for method, reason in reasons.items() if reason}
 
-    def fill(self, scenes: list[SceneViews], picks: list[Pick]) -> None:
-        wanted = [(pick, shots) for pick in picks if (shots := scenes[pick.scene].shots(pick.view))]
-        kinds = ["error", "ssim", "lpips"] if self._options.lpips_maps else ["error", "ssim"]
-        self._maps = MapMaker(kinds, self._options.weights, sum(len(shots) for _, shots in wanted))
-        with ThreadPoolExecutor(min(usable_cores(), 8)) as pool:
-            for pick, shots in wanted:
-                if self.bytes + sum(map(_least_bytes, shots.values())) <= self._options.budget:
-                    try:
-                        self._add(pick, dict(zip(shots, pool.map(self._layers, shots.values()), strict=True)))
-                    except ImageError as error:
-                        self._study.fail(str(error))
-        if len(self.views) < len(wanted) and not self._study.errors:
+    def fill(self, selected: list[SelectedView], advanced: Callable[[float], object]) -> None:
+        """Takes views in their order, and leaves a scene at its first that does not fit.
+
+        `advanced` is told the share of the work that is done.
+        """
+        wanted = [view for view in selected if self._methods(view)]
+        maker = LayerMaker(self.options, sum(len(self._methods(view)) for view in wanted))
+        threads = min(usable_cores(), _MOST_THREADS)
+        batch = math.ceil(threads / max(len(self._study.methods), 1))
+        full = set() if self.options.budget else set(range(len(self._scenes)))
+        with ThreadPoolExecutor(threads) as pool:
+            for start in range(0, len(wanted), batch):
+                views = [view for view in wanted[start : start + batch] if view.scene not in full]
+                jobs = [{m: pool.submit(self._make, maker, view, m) for m in self._methods(view)} for view in views]
+                for view, futures in zip(views, jobs, strict=True):
+                    made = {method: result for method, future in futures.items() if (result := future.result())}
+                    if not self._add(view, made):
+                        full.add(view.scene)
+                advanced(min(max((start + batch) / len(wanted), self.bytes / (self.options.budget or 1)), 1))
+        if full and wanted:
             self._study.note(
-                f"the budget of {self._options.budget / 1e6:g} MB holds images of {len(self.views)} of the"
-                f" {len(wanted)} chosen views. `report` takes more with --budget or --all-views."
+                f"the budget of {self.options.budget / 1e6:g} MB holds images of {len(self.layers)} of"
+                f" {len(wanted)} views. `report` takes more with --budget or --all-views."
             )
 
-    def remove_leftovers(self) -> None:
-        """Of an earlier report in the same folder."""
-        for path in self._folder.glob("[0-9a-f]" * 32 + ".png"):
-            if path.name not in self._written:
-                path.unlink()
+    def finish(self) -> None:
+        """Removes what an earlier report left in the folder. Call it once the new page stands."""
+        if self._index or self._earlier:
+            write_atomically({self._folder / _INDEX: msgspec.json.encode(self._index)})
+        for path in (self._folder / FOLDER).glob("[0-9a-f]" * 32 + ".[pj][np]g"):
+            if f"{FOLDER}/{path.name}" not in self._files:
+                path.unlink(missing_ok=True)
 
-    def _add(self, pick: Pick, found: dict[int, tuple[tuple[int, ...], dict[str, bytes]]]) -> None:
-        """Files are named by their content, so shared ground truth is stored once."""
-        files: dict[str, bytes] = {}
-        methods = {}
-        for method, (size, layers) in found.items():
-            names = {layer: f"{bytes_hash(data)}.png" for layer, data in layers.items()}
-            files |= {name: layers[layer] for layer, name in names.items() if name not in self._written}
-            methods[method] = {"size": size, **{layer: f"{FOLDER}/{name}" for layer, name in names.items()}}
-        if (total := self.bytes + sum(map(len, files.values()))) <= self._options.budget:
-            write_atomically({self._folder / name: data for name, data in files.items()})
-            self._written |= files.keys()
-            self.bytes = total
-            self.views[pick.scene, pick.view] = {"reason": pick.reason, "methods": methods}
+    def _why_missing(self, views: SceneViews, method: int, name: str) -> str | None:
+        label, images = self._study.methods[method].label, views.images(method, name)
+        if not views.view(method, name):
+            return f"{label} has no such view."
+        if not images:
+            return f"The results of {label} do not lead to image files."
+        return None if has_images(*images) else f"The image files of {label} were gone when this report was built."
 
-    def _layers(self, shot: ViewImages) -> tuple[tuple[int, ...], dict[str, bytes]]:
-        pair = shot.load()
+    def _methods(self, view: SelectedView) -> list[int]:
+        """Those that have images of the view."""
+        return [method for method in self._scenes[view.scene].entries if method not in self.missing[view[:2]]]
+
+    def _make(self, maker: LayerMaker, view: SelectedView, method: int) -> tuple[str, Layers, Files] | None:
+        """Also gives the key for the index, which is empty if nothing vouches for the files' content."""
+        views = self._scenes[view.scene]
+        images, scores = views.images(method, view.view), views.entries[method].result.scores
+        assert images and images.view.render
+        keys = dict.fromkeys([*(metric.key for metric in image_metrics(self._study)), *scores])
+        signatures = [signature for key in keys if key in scores and (signature := scores[key].signature)]
+        recipe = repr((__version__, images.view, signatures, self.options.maps)).encode()
+        key = bytes_hash(recipe) if images.view.render.hash else ""
+        if (layers := self._earlier.get(key)) and all(map(self._is_intact, layers.files())):
+            return key, layers, Files()
         try:
-            values = self._maps.maps(pair, [])
-        except NotApplicableError as error:
-            self._study.note(f"no LPIPS maps: {error}")
-            values = MapMaker(["error", "ssim"]).maps(pair, [])
-        assert shot.view.render and shot.view.gt
-        sides = {"render": (shot.view.render, pair.render), "gt": (shot.view.gt, pair.truth)}
-        layers = {side: _lossless(shot.scene / f.path, image, pair.data_range) for side, (f, image) in sides.items()}
-        return pair.truth.shape[1::-1], layers | {kind: heatmap_png(found, kind) for kind, found in values.items()}
+            return key, *maker.make(images, signatures)
+        except ImageError as error:
+            self._study.fail(str(error))
+            self.missing[view[:2]][method] = f"The images could not be read: {error}"
+            return None
+
+    def _is_intact(self, file: str) -> bool:
+        path = self._folder / file
+        return path.is_file() and file == f"{FOLDER}/{bytes_hash(path.read_bytes())}{path.suffix}"
+
+    def _add(self, view: SelectedView, made: dict[int, tuple[str, Layers, Files]]) -> bool:
+        """Whether it fits."""
+        new = {file for _, layers, _ in made.values() for file in layers.files()} - self._files
+        contents = {file: content for _, _, files in made.values() for file, content in files.items() if file in new}
+        size = sum(len(contents[file]) if file in contents else (self._folder / file).stat().st_size for file in new)
+        if self.bytes + size > self.options.budget:
+            return False
+        write_atomically({self._folder / file: content for file, content in contents.items()})
+        self._files |= new
+        self._index |= {key: layers for key, layers, _ in made.values() if key}
+        self.bytes += size
+        if made:
+            self.layers[view[:2]] = {method: layers for method, (_, layers, _) in made.items()}
+        return True
 
 
-def _least_bytes(shot: ViewImages) -> int:
-    """Spares the work on a view that cannot fit. Other formats may shrink when they become PNG."""
-    render = shot.view.render
-    return render.bytes // 2 if render and render.path.lower().endswith(".png") else 1
-
-
-def _lossless(path: Path, image: np.ndarray, data_range: float) -> bytes:
-    """The file itself, if it is a PNG that a browser shows just as it was scored."""
-    data = path.read_bytes()
-    plain_header = b"IHDR" + image.shape[1].to_bytes(4, "big") + len(image).to_bytes(4, "big") + b"\x08\x02"
-    chunks = data[: data.find(b"IDAT")]
-    if data[12:26] == plain_header and not any(name in chunks for name in _ALTERING_CHUNKS):
-        return data
-    return png_bytes(Image.fromarray(displayable(image, data_range)))
+def _read_index(path: Path) -> dict[str, Layers]:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, Layers])
+    except (OSError, ValueError, msgspec.DecodeError):  # then all images are made again
+        return {}

@@ -6,36 +6,54 @@ from splateval.gate.verdict import Verdict
 from splateval.present import verdicts
 from splateval.present.html.options import ImageOptions
 from splateval.present.html.site import write_report
-from splateval.present.html.view_selection import Pick
+from splateval.present.html.view_selection import SelectedView
 from splateval.present.tables.config import TableConfig
-from splateval.store.readers.scored import read_scored
-from splateval.study.model import Method, Quantity, Study
-from splateval.study.naming import OTHER_SCENES, SceneId
+from splateval.store.readers.entry import Entry
+from splateval.study.model import OTHER_SCENES, Method, Quantity, SceneId, Study
+from splateval.study.views import SceneViews
 
 
 def write_regressions(folder: Path, verdict: Verdict) -> None:
-    regressions = verdict.regressions
-    names = list(dict.fromkeys(finding.scene for finding in regressions))
-    scenes = [SceneId(OTHER_SCENES, name) for name in names]
-    methods = {finding.method: Method(finding.method, finding.method) for finding in regressions}
-    for scene in scenes:
-        if output := verdict.outputs[scene.name]:
-            for entry in read_scored(output):
-                if entry.name in methods and not entry.problem:
-                    methods[entry.name].runs.setdefault(scene, []).append(entry)
-    study = Study(list(methods.values()), scenes, [], list(verdict.notes), list(verdict.errors))
-    kinds = {key: measure.info for entry in study.entries() for key, measure in entry.result.scores.items()}
-    checked = dict.fromkeys(finding.metric.key for finding in verdict.findings)
-    study.quantities = [Quantity(key, key, kinds[key], False) for key in checked if key in kinds]
-    picks: dict[tuple[str, str | None], Pick] = {}
-    for finding in regressions:
-        for change in finding.views or finding.all_views[:1]:  # where only the mean fell, its largest loss
-            reason = f"{finding.metric.key} of {finding.method} regressed"
-            picks.setdefault((finding.scene, change.view), Pick(names.index(finding.scene), change.view or "", reason))
+    study = _study(verdict)
     gate = {
         "headline": verdicts.headline(verdict),
         "headings": verdicts.HEADINGS,
-        "sections": verdicts.sections(verdict),
+        "sections": list(verdicts.sections(verdict).items()),
+        "doubts": list(map(str, verdict.doubts)),
+        "accept": verdict.accept,
     }
     config = TableConfig(per_scene=True)
-    write_report(folder, study, config, ImageOptions(), list(picks.values()), gate)
+    write_report(folder, study, config, ImageOptions(), selected=_regressed_views(verdict, study, config), gate=gate)
+
+
+def _study(verdict: Verdict) -> Study:
+    """The current results of the methods whose images regressed."""
+    methods: dict[str, Method] = {}
+    scenes: dict[SceneId, None] = {}
+    for check in verdict.regressions:
+        if not check.is_cost:
+            scene, current = SceneId(OTHER_SCENES, check.scene), verdict.scenes[check.scene]
+            model = Path(current.path)
+            entry = Entry(model, model, current.methods[check.method], model=model)
+            methods.setdefault(check.method, Method(check.method, check.method)).runs[scene] = [entry]
+            scenes[scene] = None
+    metrics = {
+        check.key: Quantity(check.key, check.key, check.info, False) for check in verdict.checks if not check.is_cost
+    }
+    quantities = list(metrics.values()) if scenes else []
+    return Study(list(methods.values()), list(scenes), quantities, list(verdict.notes), list(verdict.errors))
+
+
+def _regressed_views(verdict: Verdict, study: Study, config: TableConfig) -> list[SelectedView]:
+    """Where only a mean fell, the view with the largest loss stands for it."""
+    scenes = {scene.name: (place, SceneViews(study, scene, config.split)) for place, scene in enumerate(study.scenes)}
+    methods = {method.name: place for place, method in enumerate(study.methods)}
+    selected: dict[tuple[int, str], SelectedView] = {}
+    for check in verdict.regressions:
+        for change in check.views or check.all_views[:1]:
+            (place, views), method = scenes[check.scene], methods[check.method]
+            record = verdict.scenes[check.scene].methods[check.method].views.get(change.view or "")
+            name = next(name for name in views.names if views.view(method, name) is record)
+            reason = f"{check.key} of {check.method} regressed"
+            selected.setdefault((place, name), SelectedView(place, name, reason, method))
+    return list(selected.values())

@@ -1,0 +1,209 @@
+"""All that the page's scripts know, as JSON. Means, ranks and marks are those of `splateval table`."""
+
+from collections import defaultdict
+from itertools import combinations
+from typing import Any
+
+import msgspec
+
+from splateval import __version__
+from splateval.present import heatmaps
+from splateval.present.html.gallery import Gallery
+from splateval.present.html.labels import colour, short_labels
+from splateval.present.html.view_selection import SelectedView, disagreements, image_metrics
+from splateval.present.tables import formats
+from splateval.present.tables.building import Builder
+from splateval.present.tables.config import TableConfig
+from splateval.present.tables.legend import caveats
+from splateval.present.tables.model import Table
+from splateval.present.tables.writing import write
+from splateval.scores.comparability import difference
+from splateval.scores.numbers import to_score
+from splateval.scores.statistics import quantile, worst_first
+from splateval.study.model import Cell, Column, Method, Quantity, SceneId, Study
+from splateval.study.views import SceneViews
+
+Json = dict[str, Any]
+
+_COPIED_AS = {"LaTeX": "latex", "Markdown": "markdown", "CSV": "csv"}
+_SHAPES = 5
+_OVER_BUDGET = "The images of this view did not fit into the report. Build it with a larger --budget, or --all-views."
+_NOT_SELECTED = "This report has images only of the views that regressed. `splateval report` shows all."
+
+
+class Document:
+    def __init__(self, study: Study, config: TableConfig, scenes: list[SceneViews]) -> None:
+        self._study, self._config, self._scenes = study, config, scenes
+        self._builder = Builder(study, config)
+        self._metrics = image_metrics(study)
+
+    def as_json(self, gallery: Gallery, selected: list[SelectedView]) -> Json:
+        study, builder = self._study, self._builder
+        tables = builder.tables() if study.quantities else []
+        per_scene = builder.scene_tables() if len(study.scenes) > 1 else []
+        by_view = {view[:2]: view for view in selected}
+        views = sum(len(scene.names) for scene in self._scenes)
+        return {
+            "methods": _methods(study.methods),
+            "metrics": [_quantity(metric) | {"name": metric.key, "label": metric.label} for metric in self._metrics],
+            "maps": [{"name": k, "title": t, **heatmaps.SCALES[k]._asdict()} for k, t in gallery.options.maps.items()],
+            "palette": [f"#{rgb.tobytes().hex()}" for rgb in heatmaps.palette()[::17]],
+            "tables": [self._table(table) for table in tables],
+            "sceneTables": [self._table(t) for t in per_scene if all(t.title != main.title for main in tables)],
+            "chartTable": self._table(builder.for_charts()) if tables else None,
+            "scenes": [self._scene(place, gallery, by_view) for place in range(len(study.scenes))],
+            "signatures": _signatures(study),
+            "notes": study.notes,
+            "errors": study.errors,
+            "footer": f"Made by splateval {__version__}, with images of {len(gallery.layers)} of {views} views"
+            f" ({gallery.bytes / 1e6:.0f} MB).",
+        }
+
+    def _table(self, table: Table) -> Json:
+        keys = {column.quantity.key for column in table.columns}
+        scenes = {self._study.title(scene) for scene in self._study.scenes}
+        return {
+            "title": table.title,
+            "flat": formats.is_flat(table),
+            "metric": keys.pop() if len(keys) == 1 else None,
+            "repeats": table.has_repeats,
+            "legend": table.legend,
+            "texts": {name: write([table], self._config, form, self._study) for name, form in _COPIED_AS.items()},
+            "columns": [
+                _quantity(column.quantity)
+                | {"metric": column.quantity.key, "label": column.heading, "group": column.group.title}
+                | {"scenes": [self._study.title(scene) for scene in column.group.scenes]}
+                | {"scene": column.group.title if column.group.title in scenes else None}
+                for column in table.columns
+            ],
+            "rows": [
+                {"method": row.method.name, "runs": row.runs, "cells": list(map(_cell, row.cells, table.columns))}
+                for row in table.rows
+            ],
+        }
+
+    def _scene(self, place: int, gallery: Gallery, selected: dict[tuple[int, str], SelectedView]) -> Json:
+        scene, views, methods = self._study.scenes[place], self._scenes[place], self._study.methods
+        table = self._builder.scene_table(scene)
+        return {
+            "name": views.title,
+            "table": self._table(table),
+            "caveats": caveats(table, self._config),
+            "doubts": _doubts(methods, scene),
+            "differences": self._differences(views),
+            "absent": [self._absence(method, scene) for method in methods if scene not in method.runs],
+            "results": [self._result(views, method, table) for method in views.entries],
+            "views": [self._view(place, name, gallery, selected.get((place, name))) for name in views.names],
+        }
+
+    def _differences(self, views: SceneViews) -> list[str]:
+        """For each method, why it cannot be set against an earlier one."""
+        sentences: dict[int, str] = {}
+        for (first, a), (second, b) in combinations(views.entries.items(), 2):
+            shared = [q.key for q in self._metrics if q.key in a.result.scores and q.key in b.result.scores]
+            found = next(filter(None, (difference(a.result, b.result, key) for key in shared)), None)
+            if found and not sentences.keys() & {first, second}:
+                labels = self._study.methods[first].label, self._study.methods[second].label
+                sentences[second] = f"{' and '.join(labels)} have {found.message}."
+        return list(sentences.values())
+
+    def _absence(self, method: Method, scene: SceneId) -> Json:
+        own = [p.entry for p in self._study.placements if (p.method, p.dataset, p.scene) == (method.name, *scene)]
+        problem = next((entry.problem for entry in own if entry.problem), None)
+        reason = f"is left out, since {problem}" if problem else f"has no results on {self._study.title(scene)}."
+        return {"name": method.name, "reason": f"{method.label} {reason}"}
+
+    def _result(self, views: SceneViews, method: int, table: Table) -> Json:
+        flags, metrics = disagreements(views, method), []
+        for place, (column, cell) in enumerate(zip(table.columns, table.rows[method].cells, strict=True)):
+            quantity = column.quantity
+            if quantity in self._metrics and cell.value is not None:
+                peers = views.entries if self._config.rank_anyway else views.peers(method, quantity.key)
+                metrics.append(
+                    _view_scores(views, method, quantity)
+                    | {"mean": _cell(cell, column), "marks": cell.marks + (f" ({column.tag})" if column.tag else "")}
+                    | {"peers": [self._study.methods[peer].name for peer in peers]}
+                    | {"ranked": any(row.cells[place].rank for row in table.rows)}
+                )
+        return {
+            "name": self._study.methods[method].name,
+            "runs": len(views.runs[method]),
+            "flags": [flags.get(name) for name in views.names],
+            "metrics": metrics,
+        }
+
+    def _view(self, scene: int, name: str, gallery: Gallery, selected: SelectedView | None) -> Json:
+        views, methods = self._scenes[scene], self._study.methods
+        layers, missing = gallery.layers.get((scene, name), {}), gallery.missing[scene, name]
+        records = [record for method in views.entries if (record := views.view(method, name))]
+        shown = selected.method if selected and selected.method is not None else next(iter(layers), None)
+        why = " ".join(list(missing.values())[:3])
+        if len(missing) < len(views.entries):
+            why = _OVER_BUDGET if selected else _NOT_SELECTED
+        return {
+            "name": name,
+            "time": next((record.time for record in records if record.time is not None), None),
+            "reference": not layers or any(own.gt for own in layers.values()),
+            "reason": selected.reason if selected else "",
+            "method": methods[selected.method].name if selected and selected.method is not None else None,
+            "thumbnail": layers[shown].thumbnail if shown is not None and shown in layers else None,
+            "missing": None if layers else why,
+            "images": [{"name": methods[method].name, **msgspec.to_builtins(own)} for method, own in layers.items()]
+            + [{"name": methods[method].name, "missing": reason} for method, reason in missing.items() if layers],
+        }
+
+
+def _methods(methods: list[Method]) -> list[Json]:
+    shorts = short_labels([method.label for method in methods])
+    return [
+        {"name": method.name, "label": method.label, "short": short, "colour": colour(place), "shape": place % _SHAPES}
+        for place, (method, short) in enumerate(zip(methods, shorts, strict=True))
+    ]
+
+
+def _quantity(quantity: Quantity) -> Json:
+    higher = quantity.info.higher_is_better
+    return {"higher": higher, "arrow": formats.ARROWS[higher], "decimals": quantity.info.decimals}
+
+
+def _cell(cell: Cell, column: Column) -> Json:
+    text, rest = formats.cell_text(cell, column)
+    value = None if cell.value is None else to_score(cell.value)
+    return {
+        "value": value,
+        "deviation": cell.deviation,
+        "text": text,
+        "rest": rest,
+        "marks": cell.marks,
+        "rank": cell.rank,
+    }
+
+
+def _view_scores(views: SceneViews, method: int, quantity: Quantity) -> Json:
+    """`spread` runs from the least value over the quartiles to the largest."""
+    values = {name: value / quantity.info.scale for name, value in views.scores(method, quantity.key).items()}
+    scores = {"name": quantity.key, "values": [to_score(values[n]) if n in values else None for n in views.names]}
+    if not values:
+        return scores
+    worst = worst_first(values, bool(quantity.info.higher_is_better))[0]
+    spread = [to_score(quantile(values.values(), quarter / 4)) for quarter in range(5)]
+    return scores | {"worst": views.names.index(worst), "spread": spread}
+
+
+def _doubts(methods: list[Method], scene: SceneId) -> list[str]:
+    results = [(method, entry.result) for method in methods for entry in method.runs.get(scene, [])]
+    return list(
+        dict.fromkeys(f"{m.label}: {text}" for m, result in results for text in result.failures + result.doubts)
+    )
+
+
+def _signatures(study: Study) -> list[Json]:
+    """The methods behind each metric and signature."""
+    users: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for quantity in study.quantities:
+        for method in study.methods:
+            for entry in method.entries():
+                if not quantity.is_cost and (scores := entry.result.scores.get(quantity.key)):
+                    signature = str(scores.signature or f"unknown, from {entry.result.origin}")
+                    users[quantity.label, signature][method.name] = None
+    return [{"metric": metric, "signature": way, "methods": list(names)} for (metric, way), names in users.items()]

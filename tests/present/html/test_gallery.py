@@ -56,9 +56,8 @@ def test_a_rebuild_makes_only_what_changed_and_leaves_other_files(cli, score, sc
 def test_maps_are_those_of_the_scored_ssim_and_crop(tmp_path):
     scene = make_scene(tmp_path / "yard", {"ours": 25}, views=1, size=(48, 64))
     protocol = tmp_path / "mine.yaml"
-    protocol.write_text(
-        "metrics:\n  SSIM: {window: uniform, size: 7, border: valid, sample_covariance: true}\npreparation: {crop_border: 4}\n"
-    )
+    options = "{window: uniform, size: 7, border: valid, sample_covariance: true}"
+    protocol.write_text(f"metrics:\n  SSIM: {options}\npreparation:\n  crop_border: 4\n")
     assert run("score", "-q", "-m", scene, "--protocol", protocol) == 0
     assert run("report", scene, "--protocol", protocol, "-o", tmp_path / "report") == 0
     images = document(tmp_path / "report")["scenes"][0]["views"][0]["images"][0]

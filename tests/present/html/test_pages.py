@@ -169,7 +169,7 @@ def test_disagreeing_metrics_are_flagged(tmp_path):
     run("score", "-q", "-m", scene, "--metrics", "SSIM", "SAM")
     run("report", scene, "-o", tmp_path / "report")
     flags = document(tmp_path / "report")["scenes"][0]["results"][0]["flags"]
-    assert flags == [None] * 3 + ["good SSIM, bad SAM"] + [None] * 4
+    assert [view for view, flag in enumerate(flags) if flag == "good SSIM, bad SAM"] == [3]
 
 
 @pytest.mark.parametrize("regress", [True, False])

@@ -159,7 +159,7 @@ class FindingSearch:
         partners = better_partners(renders, truths)
         if offset := constant_offset(renders, truths):
             shifted = {place: place + offset for place in range(len(places)) if 0 <= place + offset < len(places)}
-            partners = max(shifted, partners, key=len)
+            partners = max(partners, shifted, key=len)
         if not partners:
             return []
         names = [self._names[place] for place in places]

@@ -15,6 +15,7 @@ _EXPORTS = {
     " rmse sam sre ssim ssim_pyramid uiq",
     "api.jobs": "EvaluationError evaluate",
     "api.scores": "measure",
+    "api.splats": "Camera Gaussians load_cameras load_gaussians render",
     "errors": "SplatevalError",
     "scores.findings": "Finding",
     "scores.model": "MethodResult RunResult SceneResult",
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from splateval.api.jobs import EvaluationError as EvaluationError
     from splateval.api.jobs import evaluate as evaluate
     from splateval.api.scores import measure as measure
+    from splateval.api.splats import *  # noqa: F403
     from splateval.scores.findings import Finding as Finding
     from splateval.scores.model import MethodResult as MethodResult
     from splateval.scores.model import RunResult as RunResult

@@ -89,9 +89,8 @@ def _form(shape: Any, x_type: Any, y_type: Any, tensors: bool, channels: str | N
 def _check_range(image: Any, side: int, form: _Form, alone: bool, needs_grad: bool) -> None:
     """A render may have outliers, or be dark. The range is judged by the ground truth, if there is one."""
     name, kind, data_range = _NAMES[side], form.kinds[side], form.ranges[side]
-    if not isinstance(image, np.ndarray):
-        image = image.detach()
-        image = values.on_host(image) if image.is_cpu or kind == "uint16" else image  # torch cannot reduce uint16
+    if not isinstance(image, np.ndarray):  # torch cannot reduce uint16
+        image = values.on_host(image) if image.is_cpu or kind == "uint16" else image.detach()
     peak = values.check_bounds(name, image, data_range, allow_outliers=side == 0)
     if form.range_given:
         if "float" in kind:

@@ -77,7 +77,8 @@ def measure(
     if correction:
         options["correction"] = correction
     if options and not options.items() <= metric.options.items():
-        metric = metric.variant(metric.key, **options)
+        changes = {name: value for name, value in options.items() if (name, value) not in metric.options.items()}
+        metric = metric.variant(metric.key, **changes)
     if gt is None:
         check_blind(metric)
     folder = weights_folder(weights) if metric.load else None

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -20,10 +21,10 @@ _OUTLIERS = 0.05
 def on_host(values: Any) -> np.ndarray:
     if isinstance(values, np.ndarray):
         return values
-    values = values.detach().cpu()
-    return (values.float() if "bfloat" in str(values.dtype) else values).numpy()
+    return (values.float() if type_name(values.dtype) == "bfloat16" else values).numpy(force=True)
 
 
+@cache
 def type_name(dtype: Any) -> str:
     return dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
 

@@ -15,7 +15,8 @@ from splateval.metrics.pairs import Pairs
 from splateval.metrics.weights import FILES
 
 _BLOCK = 96
-_LARGE_FLAT_AREA = 0.03  # of the image
+# Shares of an image that are flat: too little to move BRISQUE by 0.01, and more than photographs tend to have.
+_TRACE, _LARGE_AREA = 2e-4, 0.03
 
 # The shapes that a fit may choose, and for each, mean(|x|)² / mean(x²) and the scale of unit variance.
 _SHAPES = np.arange(200, 10001) / 1000
@@ -122,7 +123,7 @@ def _brisque(pairs: Pairs, image: Array) -> float:
     sums = _sums(pairs, image, "zero", None)[:, 0]
     # The original counts the float64 rounding residue of flat areas as coefficients. We follow it for the small ones
     # of photographs. A large one, such as a render's background, stays zero, or that noise would decide the score.
-    if 0 < count[0] - sums[0, 0, 0] - sums[0, 0, 1] < _LARGE_FLAT_AREA * count[0]:
+    if _TRACE < 1 - (sums[0, 0, 0] + sums[0, 0, 1]) / count[0] < _LARGE_AREA:
         sums = _sums(pairs, image, "zero", None, residues=True)[:, 0]
     variance = (sums[:, 0, 2] + sums[:, 0, 3]) / count
     shape, mean, left, right = _asymmetric_fit(sums[:, 1:], count[:, None])

@@ -1,0 +1,87 @@
+"""Rendering beside a scalar renderer, and a whole `render` beside scoring its views.
+
+The case of ten million Gaussians needs 3 GB of disk, and runs only with --only "10 million".
+"""
+
+import numpy as np
+
+from benchmarks import scalar_renderer
+from benchmarks.inputs import Bench, score
+from benchmarks.timing import SPLATEVAL, interleaved, process, show, show_times, usage
+from splateval.api.splats import Camera, load_gaussians
+from splateval.splats.rasterizer import Rasterizer
+from splateval.splats.rules import Rules
+from support import splats
+
+WIDTH, HEIGHT, TEST_VIEWS = 1300, 870, 3
+MILLION = 1_000_000
+
+
+def capture(count: int, total: int, seed: int) -> splats.Model:
+    """`count` of the `total` Gaussians of an outdoor capture: an object, the ground, and far surroundings.
+
+    As in trained models, sizes are log-normal and shrink as the count grows, shapes are flat or long, opacities
+    gather near both ends, and the file's order is not that of space.
+    """
+    random = np.random.default_rng(seed)
+    directions = random.normal(size=(count, 3))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    kind = random.choice(3, count, p=[0.35, 0.4, 0.25])[:, None]
+    bumps = 1 + 0.25 * np.sin(5 * directions[:, :1]) * np.sin(7 * directions[:, 1:2])
+    ground = random.normal(size=(count, 3)) * [2.5, 0.02, 2.5] + [0, 1, 0]
+    means = np.choose(kind, [directions * bumps, ground, directions * random.uniform(8, 20, (count, 1))])
+    means += random.normal(0, 0.02, (count, 3))
+    size = np.choose(kind, [0.004, 0.01, 0.07]) * (MILLION / total) ** 0.4
+    scales = size * np.exp(random.normal(0, 0.7, (count, 1)) + random.normal([0.5, -0.2, -1.5], 0.5, (count, 3)))
+    sh = 0.04 * random.standard_normal((count, 16, 3), np.float32)
+    sh[:, 0] = np.sin(4 * means + 2 * np.sin(3 * means[:, ::-1])) + 8 * sh[:, 0]
+    opacities = random.beta(0.5, 0.7, count).clip(0.005, 0.999)
+    return splats.Model(means, scales, random.normal(size=(count, 4)), opacities, sh)
+
+
+def write_scene(folder, total: int):
+    """A model, and a dataset whose photos are its own renders as JPEG."""
+    path = splats.write_model(folder / "model", capture(1, 1, 0))
+    with path.open("wb") as file:
+        for start in range(0, total, 250_000):
+            header, end, body = splats.ply_bytes(splats.ply_columns(capture(250_000, total, start))).partition(
+                b"end_header\n"
+            )
+            file.write(body if start else header.replace(b"250000", b"%d" % total) + end + body)
+    pinholes = splats.orbit(8 * TEST_VIEWS - 7, WIDTH, HEIGHT)
+    splats.write_colmap(folder / "dataset", pinholes)
+    rasterizer = Rasterizer(load_gaussians(path))
+    for pinhole in pinholes:
+        photo = splats.as_bytes(rasterizer.render(_camera(pinhole), Rules()))
+        splats.save_image(folder / "dataset/images" / pinhole.name, photo, format="JPEG", quality=90)
+    return rasterizer, _camera(pinholes[0])
+
+
+def _camera(pinhole: splats.Pinhole) -> Camera:
+    pose = {"rotation": pinhole.rotation, "translation": -pinhole.rotation @ pinhole.position}
+    return Camera(**pose, width=pinhole.width, height=pinhole.height, fx=pinhole.focal, fy=pinhole.focal)
+
+
+def _one_view(case: str, rasterizer: Rasterizer, camera: Camera, repeats: int, with_scalar: bool) -> None:
+    rivals = {"ours": lambda: rasterizer.render(camera, Rules())}
+    if with_scalar:
+        model = rasterizer.gaussians
+        arrays = [
+            np.array(a, order="C") for a in (model.means, model.scales, model.rotations, model.opacities, model.sh)
+        ]
+        rivals["scalar numba"] = lambda: scalar_renderer.render(arrays, camera)
+        splats.assert_parity(*(splats.as_bytes(render()) for render in rivals.values()))
+    show_times(f"{case}, one view", interleaved(rivals, repeats))
+
+
+def run(bench: Bench) -> None:
+    for millions in (1, 3, 10):
+        case = f"{millions} million Gaussians"
+        if not bench.wants(case) or (millions == 10 and not bench.only):
+            continue
+        model = bench.folder / case / "model"
+        _one_view(case, *write_scene(model.parent, millions * MILLION), bench.repeats, with_scalar=millions == 1)
+        render = [*SPLATEVAL, "render", "-m", model, "--force"]
+        show(f"{case}, time and peak memory", usage(*render))
+        rivals = {"render": process(*render), "score": process(*score(model))}
+        show_times(f"{case}, {TEST_VIEWS} views, whole commands", interleaved(rivals, min(bench.repeats, 2)))

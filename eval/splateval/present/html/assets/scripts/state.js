@@ -1,5 +1,7 @@
 // The one state, from which every page is drawn. The address holds all of it, by names.
 
+import { data, named } from "./data.js";
+
 // These follow the reader from page to page.
 const KEPT = ["method", "against", "metric", "map", "layout", "hide"];
 // Browsers limit how often a page may rewrite its address.
@@ -39,6 +41,10 @@ function readAddress() {
 // The address of another page, or of another place on it.
 export function link(place) {
   const kept = Object.fromEntries(KEPT.map((name) => [name, state[name]]));
+  // A link leads neither to a method against itself, nor to a method that its scene lacks.
+  const absent = named(data.scenes, place.scene)?.absent ?? [];
+  if (named(absent, kept.method)) kept.method = null;
+  if (named(absent, kept.against) || kept.against === place.method) kept.against = null;
   return address({ page: place.page, scene: place.scene, view: place.view, ...kept, ...place });
 }
 

@@ -25,7 +25,7 @@ function placeOf(source, place, row) {
   const { scene, metric } = source.columns[place];
   const chosen = { method: row.method, ...(data.metrics.some(({ name }) => name === metric) && { metric }) };
   const rivals = source.rows.filter((other) => other !== row);
-  if (scene || rivals.length === 0) return { page: "scene", scene: scene ?? data.scenes[0].name, ...chosen };
+  if (scene) return { page: "scene", scene, ...chosen };
   const rank = (other) => other.cells[place].rank ?? source.rows.length;
   return { page: "versus", ...chosen, against: rivals.sort((a, b) => rank(a) - rank(b))[0].method };
 }

@@ -129,8 +129,9 @@ export function viewPage() {
   const view = named(scene.views, state.view);
   const index = scene.views.indexOf(view);
   const names = scene.results.map(({ name }) => name);
-  settle({ method: names[0] });
-  settle({ against: view.reference ? TRUTH : (names.find((name) => name !== state.method) ?? state.method) });
+  const other = (taken, sources) => sources.find((name) => name !== taken) ?? taken;
+  settle({ method: other(state.against, names) });
+  settle({ against: other(state.method, view.reference ? [TRUTH, ...names] : names) });
   showImages(scene, index);
   const hints = actions.HINTS.map(([keys, action]) => element("span", {}, element("kbd", {}, keys), ` ${action}`));
   const nodes = [

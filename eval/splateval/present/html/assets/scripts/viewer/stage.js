@@ -20,7 +20,7 @@ export class Stage {
   frame = null;
   panes = [];
   latest = null;
-  zoomLabel = element("span");
+  zoomLabel = element("span", {}, "Fit");
 
   // `onswipe` gets 1 for the next view, and -1 for the previous.
   constructor(onswipe) {

@@ -1,4 +1,4 @@
-# Gates a trainer's pull requests. Copy it to .github/workflows/quality.yaml.
+# Gates a trainer's pull requests, with one job for each scene. Copy it to .github/workflows/quality.yaml.
 name: quality
 on: pull_request
 permissions:
@@ -7,7 +7,12 @@ permissions:
 jobs:
   gate:
     runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        scene: [garden, truck]
     env:
+      SCENE: ${{ matrix.scene }}
       SPLATEVAL_WEIGHTS: ${{ github.workspace }}/.weights
     steps:
       - uses: actions/checkout@v4
@@ -25,14 +30,17 @@ jobs:
           key: splateval-vgg16
       - name: Fetch the weights, or verify the cached ones
         run: splateval weights
-      - name: Train and render into output/
-        run: ./train_and_render.sh output
+      - name: Train and render into output/<scene>
+        run: ./train_and_render.sh "$SCENE" "output/$SCENE"
       - name: Compare with the baseline
         run: >-
-          splateval check -m output --baseline baseline.json
+          splateval check -m output --scenes "$SCENE" --baseline baseline.json
           --markdown "$GITHUB_STEP_SUMMARY" --junit verdict/junit.xml --report verdict/report
+      - name: Make the baseline that would accept this run
+        if: failure()
+        run: cp baseline.json verdict/ && splateval baseline -m output --scenes "$SCENE" -o verdict/baseline.json --update
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
-          name: verdict
+          name: verdict-${{ matrix.scene }}
           path: verdict

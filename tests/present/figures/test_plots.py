@@ -62,7 +62,7 @@ def test_a_sweep_is_one_line_against_its_cost(sweep):
     figure = draw("rate-distortion", sweep, against="fps", sweeps={"All": "*"})
     assert points(figure.axes[0].lines[0]) == [(100, 27.2), (110, 27.5), (130, 27), (150, 26.5)]
     assert figure.axes[0].get_xscale() == "linear" and legend(figure) == ["All\u2020"]
-    with pytest.raises(InputError, match="no cost Gaussians"):
+    with pytest.raises(InputError, match="no Gaussians"):
         draw("rate-distortion", sweep, against="Gaussians")
 
 

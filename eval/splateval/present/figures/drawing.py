@@ -2,11 +2,11 @@
 
 import itertools
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 import yaml
+from PIL import Image
 
 from splateval.errors import InputError
 from splateval.files import write_atomically
@@ -22,7 +22,8 @@ from splateval.present.tables.building import Builder
 from splateval.scenes.walker import expand
 from splateval.store.outputs import check_output
 from splateval.study.loading import load_study
-from splateval.study.views import SceneViews
+from splateval.study.model import Study
+from splateval.words import listing
 
 _POINTS = 7
 
@@ -30,11 +31,17 @@ _POINTS = 7
 def load_page(config: FigureConfig) -> Page:
     """The numbers that this kind of figure needs. Of a config that also serves tables, it takes no more."""
     config = msgspec.structs.replace(config, baseline=None, bootstrap=None)
-    config.per_scene |= config.kind in ("comparison", "curves", "video")
+    shows_views = config.kind in ("comparison", "curves", "video")
+    config.per_scene |= shows_views
     config.costs = bool(config.costs) if config.kind == "bars" else config.kind in ("rate-distortion", "size")
     if config.kind == "training":
         config.checkpoint = "all"
     study = load_study(config, show_checkpoints=True)
+    if config.costs and config.against and config.against.lower() not in (q.key.lower() for q in study.quantities):
+        chosen = {**dict.fromkeys(q.key for q in study.quantities), **config.column_configs(), config.against: None}
+        study = load_study(msgspec.structs.replace(config, metrics=chosen), show_checkpoints=True)
+    if shows_views:
+        _drop_methods_without_views(study)
     builder = Builder(study, config)
     if not config.per_scene:
         builder.note_missing_means()
@@ -44,18 +51,28 @@ def load_page(config: FigureConfig) -> Page:
     return Page(study, table, config)
 
 
+def _drop_methods_without_views(study: Study) -> None:
+    """Such as those that a table quotes from papers."""
+    kept = [method for method in study.methods if any(entry.result.views for entry in method.entries())]
+    if kept and len(kept) < len(study.methods):
+        dropped = listing(method.name for method in study.methods if not any(method is other for other in kept))
+        study.note(f"{dropped} has no values of single views, and is left out.")
+        study.methods = kept
+
+
 def write_figure(config: FigureConfig, path: Path) -> tuple[list[str], Path | None]:
     """Returns notes, and where the picked views and boxes were written, if any had to be picked."""
     form = path.suffix.lower().removeprefix(".")
     if form not in ("pdf", "png"):
         remedy = "Give --kind video" if form == "mp4" else "Give -o another name"
         raise InputError(f"{path} ends in neither .pdf nor .png. {remedy}.")
+    _keep_other_images(path)
     page = load_page(config)
-    check_output(path, itertools.chain(page.study.files, _images(page, path)))
+    check_output(path, page.study.files)
     files, picked = {}, None
     with house_style(_POINTS):
         if config.kind == "comparison":
-            rows = Picker(page.study, config).rows()
+            rows = Picker(page).rows()
             files[path] = rendered(comparison(page, rows, form), form)
             if (complete := [row.config for row in rows]) != config.rows:
                 text = _yaml(config, complete, path)
@@ -91,15 +108,15 @@ def write_comparison_video(config: FigureConfig, path: Path, progress: Progress)
     return notes
 
 
-def _images(page: Page, like: Path) -> Iterator[Path]:
-    """The images of the study that have the same suffix."""
-    for scene in page.study.scenes:
-        views = SceneViews(page.study, scene, page.config.split)
-        for images in (views.images(method, name) for method in views.entries for name in views.names):
-            files = (images.view.render, images.view.gt, images.view.mask) if images else ()
-            yield from (
-                images.scene / file.path for file in files if images and file and file.path.endswith(like.suffix)
-            )
+def _keep_other_images(path: Path) -> None:
+    """Renders, ground truth and masks are PNG files too."""
+    try:
+        with Image.open(path) as image:
+            is_figure = str(image.info.get("Software")).startswith("Matplotlib")
+    except OSError:
+        return
+    if not is_figure:
+        raise InputError(f"{path} is an image, and not an earlier figure. Write to another file.")
 
 
 def _yaml(config: FigureConfig, rows: list[RowConfig], figure: Path) -> bytes:

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -18,6 +19,7 @@ from splateval.present.tables.legend import caveats
 from splateval.present.tables.model import Table
 from splateval.study.marks import Mark
 from splateval.study.model import Cell, Column, SceneId, Study
+from splateval.study.views import SceneViews
 
 LINE = 0.11  # inches, of a line of small text
 _LETTERS_PER_INCH = 22
@@ -34,6 +36,12 @@ class Page:
     @property
     def width(self) -> float:
         return WIDTHS[self.config.width or "double"]
+
+    @cached_property
+    def views(self) -> dict[SceneId, SceneViews]:
+        """Of the scenes that have columns."""
+        scenes = dict.fromkeys(scene for column in self.table.columns for scene in column.group.scenes)
+        return {scene: SceneViews(self.study, scene, self.config.split) for scene in scenes}
 
     def cells(self, column: Column) -> list[Cell]:
         place = self.table.columns.index(column)

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from splateval.errors import InputError
 from splateval.images.prepare import Pair
-from splateval.present.figures.config import FigureConfig, RowConfig
+from splateval.present.figures.config import RowConfig
+from splateval.present.figures.page import Page
 from splateval.present.figures.regions import pick_boxes
-from splateval.study.model import SceneId, Study
+from splateval.study.model import SceneId
 from splateval.study.views import SceneViews, leading_quantity
 from splateval.words import alternatives, listing, stem
 
@@ -26,9 +27,9 @@ class Row(NamedTuple):
 class Picker:
     """Neutral by default: where the methods differ most. With a highlighted method, where it gains or loses most."""
 
-    def __init__(self, study: Study, config: FigureConfig) -> None:
-        self._study, self._config, self._quantity = study, config, leading_quantity(study)
-        self._scenes = {study.title(scene): (scene, SceneViews(study, scene, config.split)) for scene in study.scenes}
+    def __init__(self, page: Page) -> None:
+        self._study, self._config, self._quantity = page.study, page.config, leading_quantity(page.study)
+        self._scenes = {views.title: (scene, views) for scene, views in page.views.items()}
         self._highlighted = self._find_highlighted()
 
     def _find_highlighted(self) -> int | None:

@@ -15,9 +15,9 @@ from splateval.present.figures.sweeps import Series, find_sweeps
 from splateval.present.tables.formats import cell_text
 from splateval.scores.statistics import worst_first
 from splateval.store.readers.entry import GAUSSIANS, SIZE
-from splateval.study.model import Cell, Column
+from splateval.study.model import Cell, Column, Method
 from splateval.study.views import SceneViews
-from splateval.words import alternatives, listing
+from splateval.words import listing
 
 _MOST_MARKED_POINTS = 60
 _LOG_RATIO = 10  # of the largest value to the smallest, from which a log axis helps
@@ -94,8 +94,7 @@ def bars(page: Page) -> Figure:
 
 def curves(page: Page) -> Figure:
     """Each view's score. A ring marks each method's worst view, which in a video has its time stamp."""
-    scenes = {scene: SceneViews(page.study, scene, page.config.split) for scene in page.study.scenes}
-    cases = [(column, scenes[column.group.scenes[0]]) for column in page.table.columns]
+    cases = [(column, page.views[column.group.scenes[0]]) for column in page.table.columns]
     cases = [(c, views) for c, views in cases if any(views.scores(row, c.quantity.key) for row in views.entries)]
     if not cases:
         raise InputError("these results hold no values of single views. Score the renders with splateval.")
@@ -162,14 +161,12 @@ def rate_distortion(page: Page) -> Figure:
 
 
 def _cost_key(page: Page, known: list[Column]) -> str:
-    keys = list(dict.fromkeys(column.quantity.key for column in known if column.quantity.is_cost))
-    if not keys:
+    costs = [column.quantity.key for column in known if column.quantity.is_cost]
+    if wanted := page.config.against:
+        return next(quantity.key for quantity in page.study.quantities if quantity.key.lower() == wanted.lower())
+    if not costs:
         raise InputError("found no costs. They come from point_cloud/iteration_<step>/point_cloud.ply, or a CSV.")
-    wanted = page.config.against or next((key for key in (SIZE, GAUSSIANS) if key in keys), keys[0])
-    for key in keys:
-        if key.lower() == wanted.lower():
-            return key
-    raise InputError(f"the results hold no cost {wanted}.{alternatives(wanted, keys)}")
+    return next((key for key in (SIZE, GAUSSIANS) if key in costs), costs[0])
 
 
 def training(page: Page) -> Figure:
@@ -180,10 +177,7 @@ def training(page: Page) -> Figure:
     steps = [math.nan if method.step is None else method.step for method in methods]
     if len({method.step for method in methods} - {None}) < 2:
         raise InputError("a training curve needs scores of several checkpoints. Render and score more of them.")
-    configs, lines = page.config.method_configs(), []
-    for name, rows in rows_of.items():
-        given = configs.get(name)
-        lines.append(Series(given.label or name, given.latex, rows) if given else Series(name, None, rows))
+    lines = [_without_step(methods[rows[0]], rows) for rows in rows_of.values()]
     columns = [column for column in page.table.columns if any(cell.value is not None for cell in page.cells(column))]
     has_bands = any(cell.deviation for column in columns for cell in page.cells(column))
     notes = ["Bands reach one standard deviation of the repeated runs to each side."] if has_bands else []
@@ -192,6 +186,12 @@ def training(page: Page) -> Figure:
         _draw_lines(page, axes, column, lines, steps, bands=True)
         _finish(page, axes, column, "Training step")
     return figure
+
+
+def _without_step(method: Method, rows: list[int]) -> Series:
+    step = f" @{method.step}"
+    label = method.label.removesuffix(step) if method.label != method.name else method.base or method.name
+    return Series(label, method.latex and method.latex.removesuffix(step), rows)
 
 
 def _draw_lines(page: Page, axes: Axes, column: Column, lines: list[Series], xs: list[float], *, bands: bool) -> None:

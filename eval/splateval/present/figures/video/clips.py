@@ -135,8 +135,7 @@ def views_clip(page: Page) -> Clip:
     study, config = page.study, page.config
     shown: list[tuple[SceneViews, dict[str, list[ViewImages]]]] = []
     scenes = []
-    for scene in study.scenes:
-        views = SceneViews(study, scene, config.split)
+    for scene, views in page.views.items():
         images = {name: list(views.shots(name).values()) for name in views.names}
         complete = {name: found for name, found in images.items() if len(found) == len(study.methods)}
         if len(complete) < len(images) or not complete:

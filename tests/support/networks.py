@@ -73,3 +73,15 @@ def compute(metric, backend, *pairs, weights=None, data_range=255):
     renders, truths = ([uploaded[id(pair[side])] for pair in pairs] for side in (0, 1))
     values = backend.run(lambda: metric.compute(Pairs(renders, truths, data_range, backend, weights)))
     return np.asarray(backend.download(values)(), float)
+
+
+@cache
+def reference_dists():
+    """The authors' package, with the real VGG in the place of torchvision's download."""
+    import torchvision
+    from DISTS_pytorch import DISTS
+
+    vgg = torch.nn.ModuleDict({"features": torchvision.models.vgg.make_layers(torchvision.models.vgg.cfgs["D"])})
+    vgg.load_state_dict({key: torch.tensor(value) for key, value in FILES["vgg"].tensors(None).items()})
+    with mock.patch("torchvision.models.vgg16", return_value=vgg):
+        return DISTS().requires_grad_(False)

@@ -1,16 +1,14 @@
 """DISTS beside its authors' package, on tensors that are in memory."""
 
-import warnings
 from functools import partial
 from typing import Any
-from unittest import mock
 
 import torch
 
 import splateval
 from benchmarks.baselines import to_tensor
 from benchmarks.inputs import Bench
-from benchmarks.timing import interleaved, show, show_times
+from benchmarks.timing import interleaved, show_times
 from support.networks import reference_dists
 
 

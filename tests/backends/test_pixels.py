@@ -1,5 +1,6 @@
 """The pixel and window primitives against direct float64 expressions."""
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -50,6 +51,20 @@ def test_window_means_and_map(backend, shape, planar, border):
     settings = Window(tuple(formulas.GAUSSIAN), border), 2.55**2, 7.65**2
     np.testing.assert_allclose(backend.window_means([x], [y], *settings)[0, :, 1], expected.mean((0, 1)), atol=1e-6)
     np.testing.assert_allclose(backend.window_map(x, y, *settings), expected, atol=1e-5)
+
+
+def test_window_variances(backend):
+    image = pair(30, 41)[0]
+    expected = np.lib.stride_tricks.sliding_window_view(image, (8, 8), (0, 1)).var((3, 4))
+    variances = backend.window_variances(backend.upload(image), Window((1 / 8,) * 8, "valid"))
+    np.testing.assert_allclose(variances, expected, rtol=1e-5)
+
+
+@given(rows=st.integers(1, 20), columns=st.integers(1, 20), height=st.integers(20, 90), width=st.integers(20, 90))
+def test_enlarge(backend, rows, columns, height, width):
+    maps = np.random.default_rng(rows).random((2, rows, columns), np.float32)
+    expected = [cv2.resize(plane, (width, height), interpolation=cv2.INTER_LINEAR) for plane in maps]
+    np.testing.assert_allclose(backend.enlarge(backend.upload(maps), height, width), expected, atol=1e-5)
 
 
 @given(shape=shapes, planar=st.booleans(), pad_odd=st.booleans())

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from splateval.backends.numba.backend import NumbaBackend
 from splateval.backends.torch.backend import TorchBackend
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.table import METRICS
@@ -43,7 +44,5 @@ def test_gradient_equals_the_packages():
 @pytest.mark.parametrize(("name", "expected", "digits"), [("I03", 0.4742, 4), ("I08", 0.02867, 5)])
 def test_official_values_on_tid2013(data, name, expected, digits):
     """From the authors' MATLAB code, as collected in chaofengc/IQA-PyTorch at 01ae427."""
-    from splateval.backends.numba.backend import NumbaBackend
-
-    images = tuple(load(path) for path in sorted((data / "tid2013").rglob(f"*{name}*.png")))
+    images = tuple(load(data / f"tid2013/{name}_{side}.png") for side in ("distorted", "reference"))
     assert compute(METRICS["DISTS"], NumbaBackend(2), images) == pytest.approx(expected, abs=10**-digits)

@@ -15,25 +15,26 @@ from support import formulas, networks
 from support.networks import compute, reference_lpips, tensor
 from support.scenes import pair, published_pair
 
+# Each value is the formula in float64. The code named beside it was run on the same pair in float32, and agreed
+# within 3e-7 for SSIM and 3e-6 dB for PSNR.
+PUBLISHED = {
+    "SSIM": 0.9143808,  # graphdeco-inria/gaussian-splatting at f7a116f, utils/loss_utils.py
+    "SSIM-valid": 0.9106066,  # pytorch_msssim 1.0.0; nerfbaselines at cde53bd
+    "SSIM-reflect": 0.9079612,  # torchmetrics 1.9.0
+    "SSIM-sk7": 0.9399249,  # scikit-image 0.26.0, data_range=1
+    "SSIM-sk7:k1=0.02,k2=0.06": 0.9463451,  # the same with data_range=2, as in RegNeRF
+    "SSIM-valid:sample_covariance=true": 0.9105591,  # the same with gaussian_weights=True
+    "MS-SSIM": 0.9867870,  # pytorch_msssim 1.0.0
+    "D-SSIM": (1 - 0.9867870) / 2,  # from that, as in hustvl/4DGaussians at 843d5ac
+    "D-SSIM-single": (1 - 0.9143808) / 2,  # from the first
+    "PSNR": 24.3737849,  # gaussian-splatting, utils/image_utils.py, as metrics.py calls it
+    "PSNR-channel": 24.6185025,  # the same, as train.py calls it
+    "PSNR-cc": 36.2104257,  # nerfstudio-project/gsplat at 90d7b4b3, gsplat/color_correct.py, in float64
+    "PSNR-affine": 26.6970844,  # the affine fit of that file
+}
 
-@pytest.mark.parametrize(
-    ("key", "expected"),
-    [
-        ("SSIM", 0.9143808),
-        ("SSIM-valid", 0.9106066),
-        ("SSIM-reflect", 0.9079612),
-        ("SSIM-sk7", 0.9399249),
-        ("SSIM-sk7:k1=0.02,k2=0.06", 0.9463451),
-        ("SSIM-valid:sample_covariance=true", 0.9105591),
-        ("MS-SSIM", 0.9867870),
-        ("D-SSIM", (1 - 0.9867870) / 2),
-        ("D-SSIM-single", (1 - 0.9143808) / 2),
-        ("PSNR", 24.3737849),
-        ("PSNR-channel", 24.6185025),
-        ("PSNR-cc", 36.2104257),
-        ("PSNR-affine", 26.6970844),
-    ],
-)
+
+@pytest.mark.parametrize(("key", "expected"), PUBLISHED.items())
 def test_published_vectors(backend, key, expected):
     assert compute(find_metric(key), backend, published_pair()) == pytest.approx(
         expected, abs=2e-5 if "PSNR" in key else 1e-6
@@ -148,6 +149,7 @@ def test_lpips_with_epsilon_inside_matches_torchmetrics(backend, seeded_weights)
 
 
 def test_multiband_published_values(backend, data):
+    """The pair and the values of the tests of nekhtiari/image-similarity-measures at 221c66d."""
     images = tuple(
         tifffile.imread(data / f"multiband/singapore_{name}.tif").astype(np.float32) for name in ("pred", "org")
     )
@@ -155,17 +157,18 @@ def test_multiband_published_values(backend, data):
         assert compute(METRICS[key], backend, images, data_range=4095) == pytest.approx(expected, abs=1e-5)
 
 
-def test_issm_on_eight_bits(backend):
+@pytest.mark.parametrize(("kind", "channels"), [(np.uint8, 3), (np.uint8, 1), (np.float32, 3)])
+def test_issm_on_eight_bits(backend, kind, channels):
     import cv2
 
-    render, truth = pair(90, 120)
+    render, truth = pair(90, 120, channels=channels)
     edges = np.corrcoef(*(cv2.Canny(image, 100, 200).ravel() for image in (render, truth)))[0, 1]
     counts = np.histogram2d(render.ravel(), truth.ravel())[0]
     entropy = -(counts * np.log2(counts.clip(1))).sum()
     expected = (0.8 * edges * entropy + np.e) / (
         0.3 * edges * entropy + 0.5 * entropy + 0.7 * ORACLES["SSIM-sk7"](render, truth) + np.e
     )
-    assert compute(METRICS["ISSM"], backend, (render, truth)) == pytest.approx(expected, abs=1e-5)
+    assert compute(METRICS["ISSM"], backend, (kind(render), kind(truth))) == pytest.approx(expected, abs=1e-5)
 
 
 def test_fid_matches_torch_fidelity(backend, seeded_weights):

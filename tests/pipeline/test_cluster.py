@@ -85,7 +85,10 @@ def test_a_killed_worker_loses_nothing_and_a_bad_image_fails_one_method(cluster,
 
 def test_a_local_cluster(score, tmp_path):
     scene, control = make_scene(tmp_path / "scene"), make_scene(tmp_path / "control")
-    assert score(scene, "--cluster", "local").status == score(control).status == 0
+    before = dict(os.environ)
+    ran = score(scene, "--cluster", "local")
+    assert ran.status == score(control).status == 0 and " x cpu" in ran.err
+    assert dict(os.environ) == before
     assert_same(control, scene)
 
 

@@ -84,6 +84,9 @@ class WeightFile:
     def _read(self, folder: Path | None) -> Tensors:
         return _read_torch(self.fetch(folder))
 
+    def _file_hash(self) -> str:
+        return self.sha256
+
     def _verified(self, path: Path) -> Path:
         try:
             digest = hashlib.sha256(path.read_bytes()).hexdigest()
@@ -93,14 +96,14 @@ class WeightFile:
             raise WeightsError(f"{path} is damaged or holds other weights. Move it away. {self.remedy}")
         return path
 
-    def _download(self, path: Path, sha256: str | None = None) -> None:
+    def _download(self, path: Path) -> None:
         from http.client import HTTPException
 
         import torch.hub
 
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            torch.hub.download_url_to_file(self.url, str(path), sha256 or self.sha256, progress=bool(sys.stderr))
+            torch.hub.download_url_to_file(self.url, str(path), self._file_hash(), progress=bool(sys.stderr))
         except (OSError, RuntimeError, HTTPException) as error:
             raise WeightsError(f"cannot download {self.url} ({error}). {self.remedy}") from error
 
@@ -149,6 +152,10 @@ class _Vgg(WeightFile):
     def _extract_path(self) -> Path:
         return cache_folder() / _VGG_EXTRACT
 
+    def _file_hash(self) -> str:
+        """By torch's convention, the file's name ends in the start of its SHA-256."""
+        return Path(self.name).stem.rpartition("-")[2]
+
     def _read(self, folder: Path | None) -> Tensors:
         try:
             return self._checked(self._extract_path())  # one without our checksum
@@ -181,7 +188,7 @@ class _Vgg(WeightFile):
         except Exception as error:  # the hub's client passes on its HTTP library's exceptions
             hub_fault = type(error).__name__
         try:
-            self._download(self._usual_path(), sha256="397923af")
+            self._download(self._usual_path())
         except WeightsError as error:
             raise WeightsError(
                 f"the VGG16 weights are not on this machine, and cannot be downloaded from Hugging Face ({hub_fault})"

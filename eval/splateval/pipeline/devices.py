@@ -36,7 +36,7 @@ def precision_in_effect(names: tuple[str, ...], precision: str) -> str:
 def make_backends(recipe: Recipe, cores: int, batches: int, notify: Notify = silently) -> list[Backend]:
     """One for each batch that is scored at the same time."""
     fast = recipe.precision == "fast"
-    with_network = any(metric.load in ("lpips:load", "dists:load") for metric in recipe.metrics.values())
+    with_network = any(metric.uses_network for metric in recipe.metrics.values())
     backends: list[Backend] = []
     for device in resolve_devices(recipe.devices, recipe.precision, notify):
         if device == "cpu":

@@ -49,14 +49,15 @@ def _apply(layer: Layer, rows: torch.Tensor, above: int, below: int) -> torch.Te
 
 def _append(carried: torch.Tensor | None, rows: torch.Tensor, rectify: bool) -> torch.Tensor:
     """The carried rows and then the new ones. The ReLU writes them there, which saves a pass over the band."""
-    if carried is None or not carried.shape[2]:
-        return rows.relu_() if rectify else rows
-    if not rectify or rows.requires_grad:
-        return torch.cat([carried, rows.relu_() if rectify else rows], 2)
-    shape = (*rows.shape[:2], carried.shape[2] + rows.shape[2], rows.shape[3])
-    joined = torch.empty(shape, dtype=rows.dtype, device=rows.device, memory_format=_layout(rows.device, rows.dtype))
-    joined[:, :, : carried.shape[2]] = carried
-    torch.clamp_min(rows, 0, out=joined[:, :, carried.shape[2] :])
+    kept, layout = 0 if carried is None else carried.shape[2], _layout(rows.device, rows.dtype)
+    if not rectify or rows.requires_grad or (not kept and rows.is_contiguous(memory_format=layout)):
+        rows = rows.relu_() if rectify else rows
+        return torch.cat([carried, rows], 2) if carried is not None and kept else rows
+    shape = (*rows.shape[:2], kept + rows.shape[2], rows.shape[3])
+    joined = torch.empty(shape, dtype=rows.dtype, device=rows.device, memory_format=layout)
+    if carried is not None:
+        joined[:, :, :kept] = carried
+    torch.clamp_min(rows, 0, out=joined[:, :, kept:])
     return joined
 
 

@@ -70,11 +70,6 @@ def _check(options: argparse.Namespace) -> tuple[Verdict, list[SceneResult]]:
     runs = matches.folders()
     costs.attach(runs, costs.recorded_columns(baseline) | costs.chosen_columns(None, config))
     verdict = judge(baseline, matches, config, getattr(options, "accept", None) or ())
-    from splateval.store.folder import ResultFolder  # TEMPORARY
-
-    verdict.outputs = {
-        n: ResultFolder(r.output, settings.variant) if r.output else None for n, r in verdict.scenes.items()
-    }  # TEMPORARY
     if failures := [message for run in runs for message in run.messages("failures")]:
         verdict.errors[:0] = failures
     elif verdict.changed:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from splateval.scores.findings import Finding
 from splateval.scores.model import MetricInfo, SceneResult
@@ -56,10 +56,6 @@ class Check:
         changes = [change for change in (self.mean, *self.views[:1]) if change.regressed]
         return max((change.loss / change.tolerance if change.tolerance else math.inf for change in changes), default=0)
 
-    @property
-    def metric(self) -> Any:  # TEMPORARY
-        return self
-
 
 class Doubt(NamedTuple):
     """A finding about the current images, or about those that the baseline was recorded from."""
@@ -87,11 +83,6 @@ class Verdict:
     scenes: dict[str, SceneResult] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)
     accept: str | None = None
-    outputs: dict[str, Any] = field(default_factory=dict)  # TEMPORARY
-
-    @property
-    def findings(self) -> list[Check]:  # TEMPORARY
-        return self.checks
 
     @property
     def regressions(self) -> list[Check]:

@@ -1,7 +1,6 @@
 """The look that all figures share, and how they are saved."""
 
 import io
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -24,7 +23,7 @@ _DOTS_PER_INCH = 400
 
 _STYLE: Any = {
     "font.family": FAMILY, "text.usetex": False, "pdf.fonttype": 42,
-    "svg.fonttype": "none", "svg.hashsalt": "splateval", "image.composite_image": False, "legend.frameon": False,
+    "image.composite_image": False, "legend.frameon": False,
     "axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True, "axes.linewidth": 0.6,
     "axes.titlesize": "medium", "axes.formatter.useoffset": False, "grid.color": GRID, "grid.linewidth": 0.5,
     "lines.linewidth": 1.2, "xtick.major.width": 0.6, "ytick.major.width": 0.6,
@@ -51,13 +50,8 @@ def house_style(points: float) -> Iterator[None]:
 
 def rendered(figure: Figure, form: str) -> bytes:
     """Without a date, so that the same results give the same file."""
+    for text in figure.findobj(Text):
+        choose_font(text)
     output = io.BytesIO()
-    metadata = {"pdf": {"CreationDate": None}, "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")), "png": {}}
-    with warnings.catch_warnings():
-        if form == "svg":  # the browser supplies the fonts
-            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
-        else:
-            for text in figure.findobj(Text):
-                choose_font(text)
-        figure.savefig(output, format=form, dpi=_DOTS_PER_INCH, metadata=metadata[form], transparent=form == "svg")
+    figure.savefig(output, format=form, dpi=_DOTS_PER_INCH, metadata={"CreationDate": None} if form == "pdf" else {})
     return output.getvalue()

@@ -292,3 +292,10 @@ def test_no_verdict_replaces_an_input(cli, record, tmp_path, name):
     assert (
         cli("baseline", "-m", scene, *QUICK, "-o", scene / name).status == 2 and (scene / name).read_bytes() == before
     )
+
+
+def test_a_verdict_replaces_an_earlier_one(check, output):
+    options = [part for name in ("junit", "json", "markdown") for part in (f"--{name}", output / f"verdict.{name}")]
+    assert check(*options).status == 0
+    rerender(output / "garden", 0, 9)
+    assert check(*options).status == 1 and all("00000.png" in path.read_text() for path in options[1::2])

@@ -3,6 +3,7 @@
 import argparse
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from splateval.cli import gating
@@ -13,7 +14,7 @@ from splateval.gate.matching import match_scenes
 from splateval.gate.rules import judge
 from splateval.gate.verdict import Verdict
 from splateval.present import verdicts
-from splateval.scores.model import SceneResult
+from splateval.scenes.walker import expand
 from splateval.store.baseline import read_baseline
 from splateval.store.outputs import check_output
 
@@ -35,16 +36,14 @@ def run(options: argparse.Namespace) -> int:
     targets = [(path, write) for name, write in _FILES.items() if (path := getattr(options, name))]
     if len({os.path.realpath(path) for path, _ in targets}) < len(targets):
         raise InputError("two formats of the verdict would go to one file. Give each a file of its own.")
-    inputs = [Path(path) for path in (options.baseline, options.config, options.protocol) if path]
     for path, _ in targets:
-        check_output(path, inputs)
-    runs: list[SceneResult] = []
+        _check_target(path, options)
     try:
-        verdict, runs = _check(options)
+        verdict = _check(options)
     except SplatevalError as error:  # an earlier verdict must not stay in the files
         verdict = Verdict(errors=[str(error)])
-    for path, _ in targets:  # again, since scoring has written results and has found the images
-        check_output(path, gating.scene_files(runs, path))
+    for path, _ in targets:  # again, since scoring may have written results there
+        _check_target(path, options)
     if options.report:
         from splateval.present.html.regressions import write_regressions
 
@@ -60,12 +59,24 @@ def run(options: argparse.Namespace) -> int:
     return _STATUS[verdict.outcome]
 
 
-def _check(options: argparse.Namespace) -> tuple[Verdict, list[SceneResult]]:
+def _check_target(path: Path, options: argparse.Namespace) -> None:
+    """Inside the scenes, and of files that are not text, only an earlier verdict may be replaced."""
+    check_output(path, [Path(given) for given in (options.baseline, options.config, options.protocol) if given])
+    if not os.path.isfile(path):
+        return
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(1024)
+        folders = [Path(os.path.realpath(given)) for given in expand(options.model_paths)]
+        is_input = b"\0" in start or any(map(path.resolve().is_relative_to, folders))
+        if start and is_input and not verdicts.OPENING.match(start):
+            raise InputError(f"{path} exists, and is not an earlier verdict. Write to another file.")
+
+
+def _check(options: argparse.Namespace) -> Verdict:
     baseline, config = read_baseline(options.baseline), gating.gate_config(options)
     config.check_against(baseline)
     settings = gating.settings_of(baseline, options.baseline, options)
-    scored = gating.score_runs(options, settings)
-    matches = match_scenes(baseline, scored)
+    matches = match_scenes(baseline, gating.score_runs(options, settings))
     matches = matches.only(options.scenes) if options.scenes else matches
     runs = matches.folders()
     costs.attach(runs, costs.recorded_columns(baseline) | costs.chosen_columns(None, config))
@@ -74,7 +85,7 @@ def _check(options: argparse.Namespace) -> tuple[Verdict, list[SceneResult]]:
         verdict.errors[:0] = failures
     elif verdict.changed:
         verdict.accept = _accepting_command(options, verdict.changed)
-    return verdict, scored
+    return verdict
 
 
 def _accepting_command(options: argparse.Namespace, scenes: list[str]) -> str:

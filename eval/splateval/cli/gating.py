@@ -2,7 +2,6 @@
 
 import argparse
 import os
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -49,16 +48,6 @@ def score_runs(options: argparse.Namespace, settings: Settings) -> list[SceneRes
 
     with closing(Progress(options.quiet)) as progress:
         return evaluate_paths(options.model_paths, settings, progress).scenes
-
-
-def scene_files(runs: list[SceneResult], like: Path) -> Iterator[Path]:
-    """The files that the scenes were scored from, if they have the suffix of `like`."""
-    suffix = Path(os.path.realpath(like)).suffix
-    for run in runs:
-        views = (view for method in run.methods.values() for view in method.views.values())
-        names = (file.path for view in views for file in (view.render, view.gt, view.mask) if file)
-        yield from (Path(run.path, name) for name in ("cfg_args", *names) if name.endswith(suffix))
-        yield from Path(run.path).glob(f"point_cloud/*/*{suffix}")
 
 
 def _is_path(name: str, value: Any) -> bool:

@@ -13,6 +13,7 @@ from splateval.store.baseline import Recorded
 from splateval.words import columns, counted
 
 HEADINGS = ["Scene", "Method", "Metric", "View", "Baseline", "Now", "Change", "Limit"]
+OPENING = re.compile(rb'### splateval|\{\s*"outcome"|<\?xml[^>]*>\s*<testsuites')  # of each kind of file
 _MOST_VIEWS, _MOST_ROWS, _MOST_MESSAGES = 5, 120, 40  # a comment on a pull request holds 65,536 characters
 _ACCEPT = "If the change is meant, accept it with:"
 

@@ -183,7 +183,7 @@ def test_the_report_of_a_check(visit, tmp_path, regress):
     assert page.inner_text("h1").startswith("Regression" if regress else "Passed")
     expect(page.locator(".tiles a")).to_have_text(["00002.pngPSNR of ours regressed"] if regress else [])
     if regress:
-        page.click(".tiles a")
+        page.click("[aria-label=Regressed] a:text('00002.png')")
         expect(page.locator(".label .method")).to_have_text(["ours", "Ground truth"])
         page.keyboard.press("p")
         expect(page.locator(".notice")).to_contain_text("only of the views that regressed")

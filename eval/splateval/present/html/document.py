@@ -68,6 +68,7 @@ class Document:
             "metric": keys.pop() if len(keys) == 1 else None,
             "repeats": table.has_repeats,
             "legend": table.legend,
+            "checks": [{"key": key, "label": check.label} for key, check in table.checks.items()],
             "texts": {name: write([table], self._config, form, self._study) for name, form in _COPIED_AS.items()},
             "columns": [
                 _quantity(column.quantity)
@@ -77,7 +78,8 @@ class Document:
                 for column in table.columns
             ],
             "rows": [
-                {"method": row.method.name, "runs": row.runs, "cells": list(map(_cell, row.cells, table.columns))}
+                {"method": row.method.name, "checks": row.method.checks, "runs": row.runs}
+                | {"cells": list(map(_cell, row.cells, table.columns))}
                 for row in table.rows
             ],
         }

@@ -8,6 +8,7 @@ from splateval.present.html.options import ImageOptions
 from splateval.present.html.site import write_report
 from splateval.present.html.view_selection import SelectedView
 from splateval.present.tables.config import TableConfig
+from splateval.scores.comparability import counterparts
 from splateval.store.readers.entry import Entry
 from splateval.study.model import OTHER_SCENES, Method, Quantity, SceneId, Study
 from splateval.study.views import SceneViews
@@ -50,10 +51,13 @@ def _regressed_views(verdict: Verdict, study: Study, config: TableConfig) -> lis
     methods = {method.name: place for place, method in enumerate(study.methods)}
     selected: dict[tuple[int, str], SelectedView] = {}
     for check in verdict.regressions:
+        if check.is_cost:
+            continue
+        (place, views), method = scenes[check.scene], methods[check.method]
+        first = next(iter(views.entries.values())).result
+        # The report calls each view as the scene's first method does.
+        names = counterparts(views.entries[method].result, first)
         for change in check.views or check.all_views[:1]:
-            (place, views), method = scenes[check.scene], methods[check.method]
-            record = verdict.scenes[check.scene].methods[check.method].views.get(change.view or "")
-            name = next(name for name in views.names if views.view(method, name) is record)
-            reason = f"{check.key} of {check.method} regressed"
+            name, reason = names.get(change.view or "", change.view or ""), f"{check.key} of {check.method} regressed"
             selected.setdefault((place, name), SelectedView(place, name, reason, method))
     return list(selected.values())

@@ -79,12 +79,17 @@ export function rankedTable(source, { title = source.title, grouped = !source.fl
     show: (row) => cellText(row.cells[place]),
   }));
   if (source.repeats) columns.push({ label: "n", show: (row) => row.runs });
+  const checks = source.checks.map(({ key, label }) => ({
+    label,
+    show: (row) => row.checks.includes(key) && "\u2713",
+  }));
+  const corner = [element("td"), checks.map(() => element("td"))];
   const groupCell = (run) => element("th", { colspan: run.places.length, class: "group" }, groupTitle(run));
-  const above = grouped && element("tr", {}, element("td"), columnGroups(source.columns).map(groupCell));
+  const above = grouped && element("tr", {}, corner, columnGroups(source.columns).map(groupCell));
   const method = { label: "Method", show: (row) => methodLabel(row.method) };
   return [
     element("div", { class: "caption" }, title && element("h3", {}, title), copyButtons(source)),
-    table([method, ...columns], source.rows, { above, kind: "ranked" }),
+    table([method, ...checks, ...columns], source.rows, { above, kind: "ranked" }),
   ];
 }
 

@@ -10,7 +10,6 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 // With more views than this, markers would hide the lines.
 const MOST_MARKED_VIEWS = 60;
 const MOST_VIEW_LABELS = 4;
-const DODGE = 0.3;
 
 const position = ({ x, y }) => `left: ${x}%; bottom: ${y}%`;
 
@@ -100,7 +99,7 @@ export function curveChart(scene, metric, series, relative) {
   const across = (index) => (100 * (index + 0.5)) / views.length;
   const curves = series.map((own, place) => {
     // Each method stands a little aside, so that equal values do not hide each other.
-    const aside = (DODGE * (place - (series.length - 1) / 2)) / series.length;
+    const aside = Math.min(0.3 / series.length, views.length / 500) * (place - (series.length - 1) / 2);
     const curve = { ...own };
     const points = own.values.map((value, index) => ({
       curve,

@@ -1,18 +1,28 @@
 import { meanCharts } from "../charts/dots.js";
 import { copy } from "../clipboard.js";
 import { button, controls } from "../controls.js";
-import { data } from "../data.js";
+import { data, named } from "../data.js";
 import { card, element, message, muted } from "../dom.js";
 import { methodLabel, methodOf, metricTabs } from "../methods.js";
-import { settle, state } from "../state.js";
+import { link, settle, state } from "../state.js";
 import { legend, rankedTable, table } from "../tables.js";
 import { notableViews } from "../thumbnails.js";
+
+// A row of the verdict starts with its scene, method, metric and view.
+function verdictCell(row, place) {
+  const [name, method, , view] = row;
+  const scene = named(data.scenes, name);
+  const shown = place === 3 && scene && named(scene.results, method);
+  if (!shown) return row[place];
+  const target = named(scene.views, view) ? { page: "view", view } : { page: "scene" };
+  return element("a", { href: link({ ...target, scene: name, method }) }, view);
+}
 
 function verdict({ headings, sections, doubts, accept }) {
   const columns = headings.map((label, place) => ({
     label,
     class: place < 4 ? "text" : "",
-    show: (row) => row[place],
+    show: (row) => verdictCell(row, place),
   }));
   const copyCommand = button("Copy the command", () => copy(accept, "the command"));
   return [
@@ -58,10 +68,9 @@ function fullNames() {
 export function overviewPage() {
   const { tables, chartTable, gate } = data;
   const title = gate?.headline ?? "Overview";
-  const warnings = [
-    ...data.notes,
-    ...data.scenes.flatMap(({ name, doubts }) => doubts.map((text) => `${name}, ${text}`)),
-  ];
+  const doubts = data.scenes.flatMap((scene) => scene.doubts.map((text) => `${scene.name}, ${text}`));
+  // A verdict has the doubts among its own messages.
+  const warnings = gate ? data.notes : [...data.notes, ...doubts];
   const nodes = [
     element("h1", {}, title),
     data.errors.map((text) => message(text, "error")),

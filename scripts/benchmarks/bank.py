@@ -14,7 +14,7 @@ from benchmarks.baselines import build_lpips, to_tensor
 from benchmarks.inputs import Bench
 from benchmarks.peers import PEERS, Peer
 from benchmarks.timing import duration, interleaved, seconds, show
-from splateval.metrics.networks import sources
+from splateval.metrics.weights import FILES, fetch_weights
 from support.networks import save_seeded
 
 SIZES = ((256, 256), (1600, 1036), (3840, 2160))
@@ -23,8 +23,8 @@ _LARGEST_FOR_VGG = 2_000_000  # pixels; the lpips package needs over 25 GB at 4K
 
 def use_random_weights(folder: Path) -> Path:
     """Time does not depend on the values, and torchvision's downloads may be out of reach."""
-    sources.fetch_weights("vgg", folder)
-    sources.FILES |= {net: save_seeded(net, folder) for net in sources.FILES}
+    fetch_weights("vgg", folder)
+    FILES.update({net: save_seeded(net, folder) for net in ("alex", "squeeze", "inception")})
     return folder
 
 
@@ -32,7 +32,7 @@ def _networks() -> dict[str, dict[str, Peer]]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         models = {f"LPIPS-{net}": lpips.LPIPS(net=net, pnet_rand=True, verbose=False) for net in ("alex", "squeeze")}
-    models["LPIPS"] = build_lpips(sources.fetch_weights("vgg", None))
+    models["LPIPS"] = build_lpips(fetch_weights("vgg", None))
     return {key: {"lpips": ("tensors", model.requires_grad_(False))} for key, model in models.items()}
 
 
@@ -46,7 +46,7 @@ def _race_fid(bench: Bench, size: tuple[int, int], weights: Path) -> str:
     theirs = partial(
         torch_fidelity.calculate_metrics, input1=torch.utils.data.Subset(x, range(8)),
         input2=torch.utils.data.Subset(y, range(8)), fid=True, cuda=False, verbose=False, save_cpu_ram=True,
-        feature_extractor_weights_path=str(sources.FILES["inception"].fetch(weights)),
+        feature_extractor_weights_path=str(FILES["inception"].fetch(weights)),
     )  # fmt: skip
     times = interleaved({"ours": partial(splateval.fid, x, y, weights=weights), "theirs": theirs}, bench.repeats)
     return f"{duration(times['ours'])}, {times['theirs'] / times['ours']:.1f}x torch-fidelity"

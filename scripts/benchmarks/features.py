@@ -8,15 +8,15 @@ import numpy as np
 from benchmarks.bank import use_random_weights
 from benchmarks.inputs import Bench, save, score
 from benchmarks.timing import BASELINE, SPLATEVAL, interleaved, process, show_times
-from splateval.metrics.networks import sources
 from splateval.metrics.protocol import BUILT_IN
+from splateval.metrics.weights import FILES, fetch_weights
 
 QUICK = ("--metrics", "PSNR", "SSIM")
 
 
 def run(bench: Bench) -> None:
     bench.warm_up()
-    weights = sources.fetch_weights("vgg", None)
+    weights = fetch_weights("vgg", None)
 
     def race(case: str, ours: list[object], name: str, theirs: list[object], **environment: str) -> None:
         rivals = {"ours": process(*ours, **environment), name: process(*theirs, **environment)}
@@ -44,7 +44,7 @@ def run(bench: Bench) -> None:
         save(scene / f"mask/{view:05}.png", np.uint8(255) * (np.hypot(*np.ogrid[-273:273, -490:489]) < 250 + view))
     folder = use_random_weights(bench.folder)
     # The same command line, taught the hash of the random AlexNet.
-    code = f"from splateval.metrics.networks.sources import *; FILES['alex'] = {sources.FILES['alex']!r};"
+    code = f"from splateval.metrics.weights import *; FILES['alex'] = {FILES['alex']!r};"
     program = [sys.executable, "-c", code + " from splateval.cli.main import run_program; run_program()"]
     commands = {"default": score(scene)}
     for options in (

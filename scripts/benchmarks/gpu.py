@@ -9,8 +9,8 @@ from benchmarks.inputs import Bench, save, score
 from benchmarks.timing import BASELINE, describe_machine, process, seconds, show, show_times
 from splateval.backends.backend import Backend
 from splateval.backends.torch.backend import TorchBackend
-from splateval.metrics.networks.sources import fetch_weights
 from splateval.metrics.table import METRICS
+from splateval.metrics.weights import fetch_weights
 from splateval.pipeline import local
 from splateval.pipeline.devices import resolve_devices
 from splateval.pipeline.evaluate import Listener, evaluate_paths

@@ -3,7 +3,7 @@
 from benchmarks.baselines import export_onnx
 from benchmarks.inputs import Bench, score
 from benchmarks.timing import BASELINE, interleaved, process, show_times
-from splateval.metrics.networks.sources import fetch_weights
+from splateval.metrics.weights import fetch_weights
 
 
 def run(bench: Bench) -> None:

@@ -8,9 +8,10 @@ import splateval
 from benchmarks.baselines import build_lpips, export_onnx, onnx_lpips, to_tensor
 from benchmarks.inputs import Bench
 from benchmarks.timing import interleaved, seconds, show, show_times
-from splateval.backends.numba.winograd import POINTS, TILE, WinogradConvolution
-from splateval.metrics.networks.backbones import load_network
-from splateval.metrics.networks.sources import fetch_weights
+from splateval.backends.numba.transforms import POINTS
+from splateval.backends.numba.winograd import WinogradConvolution
+from splateval.metrics.backbones import load_network
+from splateval.metrics.weights import fetch_weights
 
 
 def _floor(width: int, height: int) -> tuple[float, float]:
@@ -20,7 +21,7 @@ def _floor(width: int, height: int) -> tuple[float, float]:
     operations = 0
     for layer, (rows, columns, _) in zip(network.layers, sizes[1:], strict=True):
         if WinogradConvolution.fits(layer):
-            operations += 2 * POINTS * -(-rows // TILE) * -(-columns // TILE) * layer.weight[..., 0, 0].size
+            operations += 2 * POINTS * -(-rows // 6) * -(-columns // 6) * layer.weight[..., 0, 0].size
         elif layer.weight is not None:
             operations += 2 * rows * columns * layer.weight.size
     return 2 * operations, 2 * 2 * 4 * sum(rows * columns * channels for rows, columns, channels in sizes)

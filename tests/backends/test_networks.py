@@ -32,6 +32,8 @@ NETWORKS = {
     "strided": Network(
         (convolution(3, 24, 7, 2, 2), Layer(3, 2, round_up=True), convolution(24, 40, 5, 1, 2), convolution(40, 20, 1))
     ),
+    # Whole groups of 64 channels, which paired and 16-bit products need, and a 5x5 filter that fits Winograd.
+    "groups": Network((convolution(3, 128, 3, 3, 1), convolution(128, 64, 3, 1, 1), convolution(64, 72, 5, 1, 2))),
 }
 
 
@@ -56,11 +58,11 @@ def distances(backend, network, renders, truth):
     return [backend.download(layer)() for layer in maps]
 
 
-def assert_matches_torch(backend, network, render, truth):
+def assert_matches_torch(backend, network, render, truth, tolerance=2e-5):
     for ours, expected in zip(
         distances(backend, network, [render], truth), whole_image_distances(network, render, truth), strict=True
     ):
-        np.testing.assert_allclose(ours[0], expected, atol=2e-5)
+        np.testing.assert_allclose(ours[0], expected, atol=tolerance)
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -75,18 +77,20 @@ def test_rings_wrap_on_a_wide_image(name):
 
 
 @pytest.mark.parametrize("level", [0, 255])
-def test_flat_runs_are_copied_correctly(backend, level):
+@pytest.mark.parametrize("name", ["winograd", "groups"])
+def test_flat_runs_are_copied_correctly(backend, name, level):
     render, truth = pair(70, 211)
     render[:, 31:], truth[20:, :150] = level, level
     render[40, 120] = 128
-    assert_matches_torch(backend, NETWORKS["winograd"], render, truth)
+    assert_matches_torch(backend, NETWORKS[name], render, truth)
 
 
-def test_threads_and_neighbours_change_no_bit():
+@pytest.mark.parametrize(("name", "fast"), [("winograd", False), ("groups", False), ("groups", True)])
+def test_threads_and_neighbours_change_no_bit(name, fast):
     render, truth = pair(97, 260)
-    alone = distances(NumbaBackend(1), NETWORKS["winograd"], [render], truth)
+    alone = distances(NumbaBackend(1, fast), NETWORKS[name], [render], truth)
     for threads in (2, 7, 64):
-        together = distances(NumbaBackend(threads), NETWORKS["winograd"], [texture(97, 260, 5), render], truth)
+        together = distances(NumbaBackend(threads, fast), NETWORKS[name], [texture(97, 260, 5), render], truth)
         assert all(np.array_equal(a[0], b[1]) for a, b in zip(alone, together, strict=True))
 
 
@@ -108,7 +112,7 @@ def test_narrower_registers(cpu, features, tmp_path):
     """SSE2 has the four lanes, and so the blocking, of Arm's NEON."""
     environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features, "SPLATEVAL_CACHE": str(tmp_path)}
     files = [__file__, __file__.replace("test_networks", "test_pixels")]
-    selection = "compiled and (any_size or flat_runs or window_means)"
+    selection = "(compiled and (any_size or flat_runs or window_means)) or int16_products"
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", *files, "-k", selection], env=environment, capture_output=True, text=True
     )

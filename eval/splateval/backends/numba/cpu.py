@@ -20,3 +20,8 @@ def gains_from_int16() -> bool:
     if "avx512f" in features():
         return "avx512vnni" in features()  # without it, the separate addition takes a multiplier's turn
     return "avx2" in features() and binding.get_host_cpu_name() not in ("bdver4", "znver1", "znver2")  # one multiplier
+
+
+def has_spare_adders() -> bool:
+    """AMD's cores, which alone have SSE4a, add floats beside their multipliers. It takes 32 registers to use both."""
+    return {"avx512f", "sse4a"} <= features()

@@ -49,7 +49,7 @@ def _convolve(
                 for line in range(size):
                     at = locate(source, image, row * stride - padding + line, column * stride - padding)
                     panel = (channel * size + line * PANEL) * depth
-                    sums = accumulate(sums, source.data, at, stride * inputs, weights, panel, depth, panel)
+                    sums = accumulate(sums, source.data, at, stride * inputs, weights, panel, depth, panel, 0)
                 for pixel in range(ROWS):
                     if column + pixel < target.width:
                         store(target.data, output + (column + pixel) * outputs + channel, maximum(sums[pixel], 0))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from splateval.backends.numba.jit import part
-from splateval.backends.numba.simd import LINE, PANEL, item, load_panel, prefetch
+from splateval.backends.numba.simd import PANEL, item, load_panel, multiply_add, prefetch, zeros_like
 
 ROWS = 6
 
@@ -23,16 +23,24 @@ def pack(matrix: np.ndarray) -> np.ndarray:
 
 
 @part
-def accumulate(sums: Any, rows: Any, at: int, stride: int, weights: Any, panel: int, depth: int, ahead: int) -> Any:
-    """Add six rows, `stride` apart, times a panel to `sums`, and prefetch weights from `ahead` on."""
+def zero_sums(weights: Any) -> Any:
+    zero = zeros_like(load_panel(weights, 0))
+    return zero, zero, zero, zero, zero, zero
+
+
+@part
+def accumulate(
+    sums: Any, rows: Any, at: int, stride: int, weights: Any, panel: int, depth: int, ahead: int, pace: int
+) -> Any:
+    """Add six rows, `stride` apart, times a panel to `sums`. Each step prefetches `pace` weights, from `ahead` on."""
     s0, s1, s2, s3, s4, s5 = sums
     for step in range(depth):
-        prefetch(weights, ahead + step * LINE)
+        prefetch(weights, ahead + step * pace)
         weight = load_panel(weights, panel + step * PANEL)
-        s0 += weight * item(rows, at + step)
-        s1 += weight * item(rows, at + stride + step)
-        s2 += weight * item(rows, at + 2 * stride + step)
-        s3 += weight * item(rows, at + 3 * stride + step)
-        s4 += weight * item(rows, at + 4 * stride + step)
-        s5 += weight * item(rows, at + 5 * stride + step)
+        s0 = multiply_add(s0, weight, item(rows, at + step))
+        s1 = multiply_add(s1, weight, item(rows, at + stride + step))
+        s2 = multiply_add(s2, weight, item(rows, at + 2 * stride + step))
+        s3 = multiply_add(s3, weight, item(rows, at + 3 * stride + step))
+        s4 = multiply_add(s4, weight, item(rows, at + 4 * stride + step))
+        s5 = multiply_add(s5, weight, item(rows, at + 5 * stride + step))
     return s0, s1, s2, s3, s4, s5

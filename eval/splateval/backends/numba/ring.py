@@ -25,8 +25,8 @@ class Ring(NamedTuple):
 def locate(ring: Any, image: int, row: int, column: int) -> int:
     """The flat index of a pixel's first channel."""
     _, slots, columns, channels = ring.data.shape
-    slot = np.uint32(row) % np.uint32(slots - 1) if 0 <= row < ring.height else slots - 1
-    return ((image * slots + np.int64(slot)) * columns + ring.margin + column) * channels
+    slot = np.int64(np.uint32(row) % np.uint32(slots - 1)) if 0 <= row < ring.height else slots - 1
+    return ((image * slots + slot) * columns + ring.margin + column) * channels
 
 
 @part

@@ -6,21 +6,19 @@ speed only. `load` and `store` index an array as if it were flat, and check no b
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import config, types
+from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-_FEATURES = getattr(config, "CPU_FEATURES", None)
-if _FEATURES is None:
-    _FEATURES = binding.get_host_cpu_features().flatten()
+from splateval.backends.numba.cpu import features
 
 # Floats in a register, and in a row of a product's block: six such rows fill the register file.
-LANES, PANEL = (16, 64) if "+avx512f" in _FEATURES else (8, 16) if "+avx" in _FEATURES else (4, 16)
+LANES, PANEL = (16, 64) if "avx512f" in features() else (8, 16) if "avx" in features() else (4, 16)
 LINE = 16  # floats in a cache line
 
 _INT = ir.IntType(32)
@@ -171,3 +169,91 @@ _define((operator.add, operator.iadd), "fadd")
 _define((operator.sub,), "fsub")
 _define((operator.mul,), "fmul")
 _define((operator.truediv,), "fdiv")
+
+
+# A word is 32 bits that hold two 16-bit integers. Such words may lie in an array of floats.
+
+_PMADDWD = {
+    4: ("sse2", "llvm.x86.sse2.pmadd.wd"),
+    8: ("avx2", "llvm.x86.avx2.pmadd.wd"),
+    16: ("avx512bw", "llvm.x86.avx512.pmaddw.d.512"),
+}
+
+
+def _integers(values: Sequence[int]) -> Any:
+    return ir.VectorType(_INT, len(values))(list(values))
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def _multiply_words(builder: Any, a: Any, b: Any) -> Any:
+    """In each lane, the product of the low halves plus that of the high halves."""
+    length = a.type.count
+    if length > LANES:
+        halves = _integers(range(length // 2)), _integers(range(length // 2, length))
+        parts = [_multiply_words(builder, *(builder.shuffle_vector(v, v, half) for v in (a, b))) for half in halves]
+        return builder.shuffle_vector(*parts, _integers(range(length)))
+    feature, instruction = _PMADDWD[length]
+    if feature in features():
+        shorts = ir.VectorType(ir.IntType(16), 2 * length)
+        return _call(builder, instruction, a.type, builder.bitcast(a, shorts), builder.bitcast(b, shorts))
+    shift = _integers([16] * length)
+    low = builder.mul(*(builder.ashr(builder.shl(v, shift), shift) for v in (a, b)))
+    return builder.add(low, builder.mul(builder.ashr(a, shift), builder.ashr(b, shift)))
+
+
+@intrinsic
+def multiply_add(_: Any, sums: Any, left: Any, right: Any) -> Any:
+    """sums + left * right for floats, rounded the same way wherever it stands; or for words, as pmaddwd or VNNI."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        total, a, b = arguments
+        if left.dtype == types.int32:
+            words = _broadcast(context, builder, builder.bitcast(b, _INT), types.int32, left)
+            return builder.add(total, _multiply_words(builder, a, words))
+        b = _broadcast(context, builder, b, right, left)
+        return _call(builder, f"llvm.fmuladd.v{left.length}f{left.dtype.bitwidth}", a.type, a, b, total)
+
+    return sums(sums, left, right), generate
+
+
+@intrinsic
+def to_words(_: Any, low: Any, high: Any) -> Any:
+    """Two vectors of floats, rounded to the nearest integers, as the halves of words."""
+    words = Vector(types.int32, low.length)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # Adding 1.5 * 2^23 leaves the nearest integer in the low bits of a float32.
+        rounder = arguments[0].type([1.5 * 2**23] * words.length)
+        rounded = (builder.fadd(value, rounder, flags=("contract",)) for value in arguments)
+        a, b = (builder.bitcast(value, context.get_value_type(words)) for value in rounded)
+        mask, shift = _integers([0xFFFF] * words.length), _integers([16] * words.length)
+        return builder.or_(builder.and_(a, mask), builder.shl(b, shift))
+
+    return words(low, high), generate
+
+
+@intrinsic
+def to_floats(_: Any, integers: Any) -> Any:
+    floats = Vector(types.float32, integers.length)
+    return floats(integers), lambda context, builder, _, given: builder.sitofp(*given, context.get_value_type(floats))
+
+
+@intrinsic
+def sqrt(_: Any, vector: Any) -> Any:
+    name = f"llvm.sqrt.v{vector.length}f{vector.dtype.bitwidth}"
+    return vector(vector), lambda context, builder, _, given: _call(builder, name, given[0].type, *given)
+
+
+@intrinsic
+def add_neighbours(_: Any, left: Any, right: Any) -> Any:
+    """The sums of lanes 0 and 1, 2 and 3, and so on through both vectors."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        even, odd = (_integers(range(start, 2 * left.length, 2)) for start in (0, 1))
+        return builder.fadd(builder.shuffle_vector(*arguments, even), builder.shuffle_vector(*arguments, odd))
+
+    return left(left, right), generate

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from splateval.backends.numba.winograd import WinogradConvolution
 Operation = DirectConvolution | WinogradConvolution | MaxPooling | L2Pooling
 
 _packing = threading.Lock()
+_packed: dict[tuple[Layer, bool], Operation] = {}
 
 
 def _stored_channels(network: Network) -> list[int]:
@@ -27,15 +27,21 @@ def _stored_channels(network: Network) -> list[int]:
     return [first, *map(whole_panels, others)]
 
 
-def _operation(layer: Layer, input_channels: int) -> Operation:
+def _operation(layer: Layer, input_channels: int, pool: ThreadPool, fast: bool) -> Operation:
     if layer.weight is None:
         return L2Pooling(layer) if layer.l2 else MaxPooling(layer)
-    return WinogradConvolution(layer) if WinogradConvolution.fits(layer) else DirectConvolution(layer, input_channels)
+    if WinogradConvolution.fits(layer):
+        return WinogradConvolution(layer, pool, fast)
+    return DirectConvolution(layer, input_channels)
 
 
-@cache
-def _operations(network: Network) -> list[Operation]:
-    return list(map(_operation, network.layers, _stored_channels(network)))
+def _operations(network: Network, pool: ThreadPool, fast: bool) -> list[Operation]:
+    """A layer's operation is made once for all streams and networks, since its packed weights are large."""
+    with _packing:
+        for layer, channels in zip(network.layers, _stored_channels(network), strict=False):
+            if (layer, fast) not in _packed:
+                _packed[layer, fast] = _operation(layer, channels, pool, fast)
+        return [_packed[layer, fast] for layer in network.layers]
 
 
 class _Plan(NamedTuple):
@@ -49,8 +55,7 @@ class Stream:
 
     def __init__(self, network: Network, pool: ThreadPool, fast: bool = False) -> None:
         self._network, self._pool = network, pool
-        with _packing:
-            self._operations = _operations(network)
+        self._operations = _operations(network, pool, fast)
         layers = enumerate(network.layers, start=1)
         self._heads = {level: pack(layer.head[None]).ravel() for level, layer in layers if layer.head is not None}
         self._plan = _Plan((), [], [])

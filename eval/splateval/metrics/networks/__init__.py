@@ -1,1 +1,0 @@
-"""Pretrained networks: their shapes, and where their weights come from."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from splateval import __version__
-from splateval.errors import ImageError
+from splateval.errors import InputError
 from splateval.files import write_atomically
 from splateval.images.fingerprints import bytes_hash
 from splateval.images.views import has_images
@@ -101,7 +101,7 @@ class Gallery:
             return key, layers, Files()
         try:
             return key, *maker.make(images, signatures)
-        except ImageError as error:
+        except InputError as error:
             self._study.fail(str(error))
             self.missing[view[:2]][method] = f"The images could not be read: {error}"
             return None

@@ -8,6 +8,8 @@ import { cellText, columnGroups, groupTitle, table } from "../tables.js";
 import { axis, gridLines, tickLabels } from "./axis.js";
 import { withTooltip } from "./tooltip.js";
 
+const CHARTS_IN_A_LINE = 3;
+
 const track = (scale, ...children) => element("div", { class: "track" }, gridLines(scale.ticks, "left"), children);
 
 function point(scale, value, place, text, child) {
@@ -49,13 +51,18 @@ function meanColumns(source, place) {
   ];
 }
 
-// The means of a table: one chart for each dataset.
+// The means of a table, by dataset. A column with a single number has no gap to show.
 export function meanCharts(source) {
   const method = { label: "", show: (row) => methodLabel(row.method) };
-  return columnGroups(source.columns).map((run) => [
-    element("h3", {}, groupTitle(run)),
-    table([method, ...run.places.flatMap((place) => meanColumns(source, place))], source.rows, { kind: "dots" }),
-  ]);
+  const hasGap = (place) => source.rows.filter((row) => row.cells[place].value !== null).length > 1;
+  return columnGroups(source.columns).flatMap((run) => {
+    const [places, lines] = [run.places.filter(hasGap), []];
+    while (places.length > 0) {
+      const columns = places.splice(0, CHARTS_IN_A_LINE).flatMap((place) => meanColumns(source, place));
+      lines.push(table([method, ...columns], source.rows, { kind: "dots" }));
+    }
+    return lines.length > 0 ? [element("h3", {}, groupTitle(run)), lines] : [];
+  });
 }
 
 // How each method's views spread on a scene, with a link to its worst.

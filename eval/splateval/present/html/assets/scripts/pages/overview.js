@@ -71,6 +71,7 @@ export function overviewPage() {
   const doubts = data.scenes.flatMap((scene) => scene.doubts.map((text) => `${scene.name}, ${text}`));
   // A verdict has the doubts among its own messages.
   const warnings = gate ? data.notes : [...data.notes, ...doubts];
+  const charts = chartTable ? meanCharts(chartTable) : [];
   const nodes = [
     element("h1", {}, title),
     data.errors.map((text) => message(text, "error")),
@@ -86,7 +87,7 @@ export function overviewPage() {
         "Warnings",
         warnings.map((text) => message(text)),
       ),
-    chartTable && data.methods.length > 1 && card("Gaps between the methods", meanCharts(chartTable)),
+    charts.length > 0 && card("Gaps between the methods", charts),
     data.sceneTables.length > 0 && sceneTables(),
     fullNames(),
     data.signatures.length > 0 && signatures(),

@@ -65,7 +65,7 @@ def test_all_passes_over_the_one_gpu_that_is_faulty(two_gpus, monkeypatch):
             "driver on your system is too old",
         ),
         (None, None, "built for the CPU only"),
-        ("13.0", None, "Check that the driver supports CUDA 13.0"),
+        ("13.0", None, "Check that the driver is new enough for CUDA 13.0"),
     ],
 )
 def test_a_driver_without_a_gpu_for_torch_is_explained(two_gpus, monkeypatch, cuda, warning, reason):

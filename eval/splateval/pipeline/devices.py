@@ -89,5 +89,5 @@ def _gpus() -> tuple[list[str], str]:
         reason = f"torch {torch.__version__} is built for the CPU only. Install a build for CUDA or ROCm."
     else:
         platform = f"ROCm {torch.version.hip}" if torch.version.hip else f"CUDA {torch.version.cuda}"
-        reason = f"torch {torch.__version__} sees no GPU. Check that the driver supports {platform}."
+        reason = f"torch {torch.__version__} sees no GPU. Check that the driver is new enough for {platform}."
     return [f"cuda:{index}" for index in range(count)], reason

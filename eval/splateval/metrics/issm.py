@@ -48,7 +48,11 @@ def _bins(image: np.ndarray) -> np.ndarray:
     edges = np.linspace(float(values.min()), float(values.max()), _BINS + 1)[1:-1]
     if values.dtype == np.uint8:
         return _opencv().LUT(values, np.searchsorted(edges, np.arange(256), "right").astype(np.uint8))
-    return np.add.reduce([values >= edge for edge in edges], dtype=np.uint8)
+    # Edges that are rounded up to the image's own type sort it alike, without a conversion of every value.
+    rounded, bins = edges.astype(values.dtype), np.zeros(values.shape, np.uint8)
+    for edge in np.where(rounded < edges, np.nextafter(rounded, np.inf), rounded):
+        bins += (values >= edge).view(np.uint8)
+    return bins
 
 
 def _entropy(x: np.ndarray, y: np.ndarray) -> float:

@@ -1,7 +1,9 @@
-# From the checkout: conda env create -f environment.yml && conda activate splateval
+# conda env create -f environment.yml
+# metrics.py finds this environment by its name, so it need not be active.
 name: splateval
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - python>=3.10,<3.14
   - pip

@@ -93,7 +93,6 @@ def torch_scores(kind: str, files: list[list[Path]], weights: Path, device: str)
     if kind == "A":
         pairs, distance = list(pairs), lambda x, y: build_lpips(weights, device, whole_network=True)(x, y)
     else:
-        torch.backends.cudnn.allow_tf32 = False
         distance = _built_once(kind, weights, device)
     with torch.no_grad():
         values = [(torch_ssim(x, y), -10 * (x - y).square().mean().log10(), distance(x, y)) for x, y in pairs]

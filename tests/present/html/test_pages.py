@@ -134,7 +134,7 @@ def test_other_ground_truth_is_marked_on_every_page(visit, awkward):
     page.click("nav >> text=Two methods")
     assert [row[-1] for row in rows(page, "PSNR")] == [
         "Not compared: rival has no results",
-        "Not compared: ground truth or convention differs",
+        "Not compared: views, ground truth or convention differ",
     ]
 
 

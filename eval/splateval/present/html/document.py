@@ -1,5 +1,6 @@
 """All that the page's scripts know, as JSON. Means, ranks and marks are those of `splateval table`."""
 
+import math
 from collections import defaultdict
 from itertools import combinations
 from typing import Any
@@ -18,7 +19,7 @@ from splateval.present.tables.legend import caveats
 from splateval.present.tables.model import Table
 from splateval.present.tables.writing import write
 from splateval.scores.comparability import difference
-from splateval.scores.numbers import to_score
+from splateval.scores.numbers import Score, to_score
 from splateval.scores.statistics import quantile, worst_first
 from splateval.study.model import Cell, Column, Method, Quantity, SceneId, Study
 from splateval.study.views import SceneViews
@@ -168,12 +169,16 @@ def _quantity(quantity: Quantity) -> Json:
     return {"higher": higher, "arrow": formats.ARROWS[higher], "decimals": quantity.info.decimals}
 
 
+def _number(value: float | None) -> Score | None:
+    """JSON has neither NaN nor infinity."""
+    return None if value is None or math.isnan(value) else to_score(value)
+
+
 def _cell(cell: Cell, column: Column) -> Json:
     text, rest = formats.cell_text(cell, column)
-    value = None if cell.value is None else to_score(cell.value)
     return {
-        "value": value,
-        "deviation": cell.deviation,
+        "value": _number(cell.value),
+        "deviation": _number(cell.deviation),
         "text": text,
         "rest": rest,
         "marks": cell.marks,
@@ -184,11 +189,11 @@ def _cell(cell: Cell, column: Column) -> Json:
 def _view_scores(views: SceneViews, method: int, quantity: Quantity) -> Json:
     """`spread` runs from the least value over the quartiles to the largest."""
     values = {name: value / quantity.info.scale for name, value in views.scores(method, quantity.key).items()}
-    scores = {"name": quantity.key, "values": [to_score(values[n]) if n in values else None for n in views.names]}
+    scores = {"name": quantity.key, "values": [_number(values.get(name)) for name in views.names]}
     if not values:
         return scores
     worst = worst_first(values, bool(quantity.info.higher_is_better))[0]
-    spread = [to_score(quantile(values.values(), quarter / 4)) for quarter in range(5)]
+    spread = [_number(quantile(values.values(), quarter / 4)) for quarter in range(5)]
     return scores | {"worst": views.names.index(worst), "spread": spread}
 
 

@@ -52,7 +52,7 @@ def write_report(
 
 def _page(data: Json) -> str:
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True)
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates.get_template("index.html").render(
         version=__version__, styles=_STYLES, import_map=_import_map(), document=data
     )

@@ -40,7 +40,7 @@ function charts(scene) {
       having.length > 1 && chooser("Show", bases, base ? state.base : "", (name) => change({ base: name || null })),
     ),
     lacking.length > 0 && message(`There are no ${metric.label} values of single views for ${labels(lacking)}.`),
-    unlike.length > 0 && message(`Not drawn, since ground truth or convention differs: ${labels(unlike)}.`),
+    unlike.length > 0 && message(`Not drawn, since views, ground truth or convention differ: ${labels(unlike)}.`),
     having.length > 1 && methodKey(having),
     series.length > 0 && [curveChart(scene, metric, series, Boolean(base)), spreadChart(scene, metric, shown)],
     muted(

@@ -15,7 +15,9 @@ function obstacle(scene, pair, metric) {
     if (!named(scene.results, name)) return `${methodOf(name).short} has no results`;
     if (!scoresOf(scene, name, metric.name)) return `${methodOf(name).short} has no ${metric.label}`;
   }
-  return scoresOf(scene, pair[0], metric.name).peers.includes(pair[1]) ? null : "ground truth or convention differs";
+  return scoresOf(scene, pair[0], metric.name).peers.includes(pair[1])
+    ? null
+    : "views, ground truth or convention differ";
 }
 
 function contest(metric, [a, b]) {

@@ -57,23 +57,31 @@ class Witnesses:
 
     def settle_checkpoint(self, path: Path, rasterizer: Rasterizer) -> Settled:
         saved = Evidence("the saved renders", partial(self._load_saved, path))
-        settler = Settler(rasterizer, Rules(self._background), DATASET_WORLD)
+        settler = self._settler(rasterizer, None)
         settler.settle_world([saved, self._photos], self._worlds_near(path), is_export=False)
+        if settler.world.trainer or self._setup.file != "cfg_args":
+            settler.settle_rasteriser(self._photos)
         self._settle_antialiasing(settler, None, [saved, self._training_photos])
         settled = self._conclude(settler, [self._photos])
         self._remember(path, rasterizer, settled.settings)
         return settled
 
     def settle_export(self, path: Path, rasterizer: Rasterizer, source: Source | None) -> Settled:
-        world = DATASET_WORLD
-        if source:
-            world = World(np.array(source.settings.transform), source.settings.trainer)
         evidence = [source.renders, self._photos] if source else [self._photos]
-        settler = Settler(rasterizer, Rules(self._background), world)
+        settler = self._settler(rasterizer, source)
         settler.settle_world(evidence, self._worlds_near(path), is_export=True)
-        is_copy = source and source.renders.pairs and settler.fit(source.renders) >= FITS_WELL
+        is_copy = source and source.renders.pairs and settler.fit(source.renders).in_place >= FITS_WELL
+        if not is_copy and (settler.world.trainer or self._setup.file != "cfg_args"):
+            settler.settle_rasteriser(self._photos)
         self._settle_antialiasing(settler, source if is_copy else None, [self._training_photos])
         return self._conclude(settler, evidence[::-1])
+
+    def _settler(self, rasterizer: Rasterizer, source: Source | None) -> Settler:
+        rules = Rules(self._background)
+        if not source:
+            return Settler(rasterizer, rules, DATASET_WORLD, True if self._setup.file == "cfg.yml" else None)
+        world = World(np.array(source.settings.transform), source.settings.trainer)
+        return Settler(rasterizer, rules, world, source.settings.rules.principal_point)
 
     def source(self, checkpoint: Path) -> Source | None:
         """None if the checkpoint cannot be rendered, which is reported in its own place."""
@@ -116,17 +124,23 @@ class Witnesses:
 
     def _conclude(self, settler: Settler, evidence: list[Evidence]) -> Settled:
         cause = self._mismatch(settler, next((item for item in evidence if item.pairs), None))
-        remedy = "Check that -s names the dataset that it was trained on, and that no tool has moved or scaled it."
+        remedy = (
+            "Check that -s names the dataset that it was trained on, and that no tool has moved or scaled it."
+            " If its training failed, score it with --accept camera-mismatch."
+        )
         message = f"The model does not fit the cameras of {self._model.dataset.folder}: {cause}. {remedy}"
         findings = [Finding("camera-mismatch", message)] if cause else []
         return Settled(settler.settings, settler.notes, self._warnings(), findings)
 
     def _mismatch(self, settler: Settler, evidence: Evidence | None) -> str | None:
-        measured = settler.fit(evidence) if evidence else 0
-        if measured >= FITS_WELL:
-            return None
-        if evidence and measured < FITS:
-            return f"its renders show something else than {evidence.name} (their edges correlate by {measured:.2f})"
+        if evidence:
+            fit = settler.fit(evidence)
+            if fit.is_displaced:
+                return f"its renders are displaced against {evidence.name}"
+            if fit.in_place < FITS:
+                return f"its renders do not look like {evidence.name} (their edges correlate by {fit.in_place:.2f})"
+            if fit.in_place >= FITS_WELL:
+                return None
         saved = self._saved_cameras()
         cameras = [view.camera for view in self._model.views]
         if saved and self._model.split in ("test", "train") and not were_trained_with(cameras, saved):

@@ -16,7 +16,7 @@ from splateval.pipeline.evaluate import Listener
 from splateval.pipeline.rendering_folders import ModelFolder, Target, foreign_renders
 from splateval.scenes.cameras.dataset import DatasetView
 from splateval.scores.findings import Finding
-from splateval.splats.files import read_gaussians, size_and_hash
+from splateval.splats.files import check_file, read_gaussians, size_and_hash
 from splateval.splats.record import ModelFile, RenderRecord, read_record, recorded_path, write_record
 from splateval.splats.stamps import key_of
 
@@ -55,6 +55,7 @@ class RenderJob:
     force: bool = False
 
     def run(self) -> RenderResult:
+        check_file(self.target.path)
         views = self.model.views
         truths = [images.truth_key(view) for view in views]
         self._record = record = self._current_record(truths)

@@ -67,7 +67,7 @@ def render_pair(
     settler = Settler(export, source_settler.rules, DATASET_WORLD)
     settler.settle_world([evidence], list, is_export=True)
     findings = []
-    if settler.fit(evidence) < FITS:
+    if settler.fit(evidence).in_place < FITS or settler.fit(evidence).is_displaced:
         message = (
             f"{files[0]} shows something else than {files[1]} from the same cameras."
             " Check that one was made from the other, and that no tool has moved or scaled it."

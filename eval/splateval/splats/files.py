@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from splateval.splats.gaussians import Gaussians
 
 _SUFFIXES = (".ply", ".spz", ".sog", ".splat")
+_PLY = (b"ply\n", b"ply\r")
 _MAX_MEMBER = 1 << 29  # no image of a SOG within the limit on Gaussians is larger
 
 
@@ -26,11 +27,24 @@ def is_gaussian_file(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES or path.name == "meta.json"
 
 
+def check_file(path: Path) -> None:
+    """Refuses what shows without reading the Gaussians, such as another kind of model."""
+    from splateval.splats.ply import check_ply
+
+    with _reading_errors(path):
+        _refuse_deformed(path)
+        for member in _members(path):
+            refuse_lfs_pointer(member)
+            with member.open("rb") as file:
+                if file.peek(4).startswith(_PLY):
+                    check_ply(file)
+
+
 def read_gaussians(path: Path) -> "Gaussians":
     import numpy as np
 
+    check_file(path)
     with _reading_errors(path), np.errstate(all="ignore"):  # overflow shows as values that are not finite
-        _refuse_deformed(path)
         gaussians = _read(path)
         broken = np.zeros(gaussians.count, bool)
         for row in gaussians.table:
@@ -74,16 +88,13 @@ def _read(path: Path) -> "Gaussians":
     from splateval.splats.gaussians import FormatError
 
     if folder := _unpacked_sog(path):
-        for member in _members(path):
-            refuse_lfs_pointer(member)
         return sog.read_sog(lambda name: (folder / Path(name).name).read_bytes())
-    refuse_lfs_pointer(path)
     with path.open("rb") as file:
         start = file.read(4)
         file.seek(0)
         if not start:
             raise FormatError("is empty. Copy it again")
-        if start in (b"ply\n", b"ply\r"):
+        if start in _PLY:
             return ply.read_ply(file)
         if path.suffix.lower() == ".splat":
             return splat.read_splat(file.read())

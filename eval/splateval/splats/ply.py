@@ -45,7 +45,8 @@ class _Element(NamedTuple):
         return set(self.dtype.names or ())
 
 
-def read_ply(file: BinaryIO) -> Gaussians:
+def check_ply(file: BinaryIO) -> tuple[bool, bool, list[_Element]]:
+    """From the header alone: whether the file is text, whether it is compressed, and the elements to read."""
     is_text, elements = _read_header(file)
     by_name = {element.name: element for element in elements}
     if "vertex" not in by_name:
@@ -59,11 +60,16 @@ def read_ply(file: BinaryIO) -> Gaussians:
     # In text, a value takes at least a digit and a space.
     needed = sum(e.rows * (2 * len(e.properties) - 1 if is_text else e.dtype.itemsize) for e in elements)
     check_length(os.fstat(file.fileno()).st_size, file.tell() + needed, vertex.rows)
+    return is_text, compressed, elements
+
+
+def read_ply(file: BinaryIO) -> Gaussians:
+    is_text, compressed, elements = check_ply(file)
     if compressed:
         return _read_compressed({e.name: _read_rows(file, e, e.rows, is_text) for e in elements})
     for element in elements[:-1]:
         _read_rows(file, element, element.rows, is_text)
-    return _read_plain(file, vertex, is_text)
+    return _read_plain(file, elements[-1], is_text)
 
 
 def _read_header(file: BinaryIO) -> tuple[bool, list[_Element]]:

@@ -44,7 +44,7 @@ class Rasterizer:
 
     def render_view(self, view: DatasetView, settings: Settings) -> np.ndarray:
         """Floats, which `view.finish` turns into bytes."""
-        camera = view.camera if settings.trainer else view.camera.centred()
+        camera = view.camera if settings.rules.principal_point else view.camera.centred()
         if settings.trainer or settings.negated_axes:
             camera = camera.moved(np.array(settings.transform))
         return self.render(camera, settings.rules)

@@ -39,7 +39,7 @@ class ModelFile(msgspec.Struct):
 
 
 class Settings(msgspec.Struct, frozen=True):
-    """`transform` leads from the dataset's world to the model's. Only a `trainer` uses the principal point."""
+    """`transform` leads from the dataset's world to the model's. `trainer` is the program that normalised it."""
 
     rules: Rules
     transform: tuple[tuple[float, ...], ...]
@@ -109,6 +109,7 @@ def inspect_renders(method_folder: Path) -> RenderNotes | None:
     settings = {
         "model": record.model.hash,
         "antialiasing": {"none": "off", "antialiased": "on", "mip": "Mip-Splatting"}[rules.filter],
+        "rasteriser": "gsplat" if rules.principal_point else "3DGS",
         "world": record.settings.trainer or "dataset",
         "negated axes": record.settings.negated_axes or "none",
     }

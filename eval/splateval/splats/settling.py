@@ -1,7 +1,7 @@
 """Settles from evidence what no file records: the world that a model lies in, its axes, and antialiasing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from splateval.scenes.cameras.dataset import DatasetView
 from splateval.scenes.cameras.worlds import HALF_TURNS, World
-from splateval.splats.evidence import FITS, FITS_WELL, fit, fits_better, is_flat, shows_antialiasing
+from splateval.splats.evidence import FITS, FITS_WELL, Agreement, Fit, fit, fits_better, is_flat, shows_antialiasing
 from splateval.splats.rasterizer import Rasterizer
 from splateval.splats.record import Settings
 from splateval.splats.rules import Rules
@@ -35,19 +35,23 @@ class Known(NamedTuple):
 
 @dataclass
 class Settler:
-    """Holds the defaults until evidence speaks clearly against them. `notes` say what was settled, and how."""
+    """Holds the defaults until evidence speaks clearly against them. `notes` say what was settled, and how.
+
+    `follows_gsplat` chooses the rasteriser. Until it is set, gsplat's is used in a trainer's world.
+    """
 
     rasterizer: Rasterizer
     rules: Rules
     world: World
+    follows_gsplat: bool | None = None
     notes: list[str] = field(default_factory=list)
-    _fits: dict[tuple[Evidence, Settings], float] = field(default_factory=dict)
+    _fits: dict[tuple[Evidence, Settings], Fit] = field(default_factory=dict)
 
     @property
     def settings(self) -> Settings:
         return self._settings(self.world, self.rules)
 
-    def fit(self, evidence: Evidence, world: World | None = None) -> float:
+    def fit(self, evidence: Evidence, world: World | None = None) -> Fit:
         # A filter changes too little to matter here, so that one measurement serves before and after it is settled.
         key = evidence, self._settings(world or self.world, self.rules.with_filter("none"))
         if key not in self._fits:
@@ -65,29 +69,45 @@ class Settler:
         else:
             reason = "since nothing shows otherwise"
         if self.world.trainer:
-            self.notes.append(f"World: normalised by {self.world.trainer}, {reason}. gsplat's rasteriser is followed.")
+            self.notes.append(f"World: normalised as by {self.world.trainer}, {reason}.")
         if self.world.axes:
             self.notes.append(f"Axes: {self.world.axes} negated, {reason}.")
         elif is_export:
             self.notes.append(f"Axes: the file's own, {reason}.")
 
     def _choose_world(self, evidence: Evidence, others: Callable[[], list[World]], is_export: bool) -> bool:
-        start = best = self.world
+        def score(world: World) -> float:
+            return self.fit(evidence, world).in_place
 
         def challenge(worlds: list[World], holder: World) -> World:
-            leader = max(worlds, key=lambda world: self.fit(evidence, world), default=holder)
-            return leader if fits_better(self.fit(evidence, leader), self.fit(evidence, holder)) else holder
+            leader = max(worlds, key=score)
+            return leader if fits_better(score(leader), score(holder)) else holder
 
+        start = best = self.world
         if is_export:
             best = challenge([start.turned(HALF_TURNS[1])], best)
-        if self.fit(evidence, best) < FITS_WELL:
+        if score(best) < FITS_WELL:
             turns = HALF_TURNS[:2] if is_export else HALF_TURNS[:1]
             worlds = [start.turned(axes) for axes in HALF_TURNS] + [w.turned(axes) for axes in turns for w in others()]
             best = challenge(worlds, best)
-        if self.fit(evidence, best) < FITS:
+        if score(best) < FITS:
             return False
         self.world = best
         return True
+
+    def settle_rasteriser(self, evidence: Evidence) -> None:
+        """For a model that the original code may not have trained. The two differ most in the principal point."""
+        default = self.settings.rules.principal_point
+        errors = {}
+        for choice in (default, not default):
+            self.follows_gsplat, errors[choice] = choice, Agreement()
+            for view, image in evidence.pairs:
+                errors[choice].add(self._render(view, self.settings), image)
+        is_other = errors[not default].psnr > errors[default].psnr + 1
+        self.follows_gsplat = default != is_other
+        name = "gsplat's, with the principal point" if self.follows_gsplat else "the original, without the principal point"
+        if is_other or default:
+            self.notes.append(f"Rasteriser: {name}{f', which fits {evidence.name} better' if is_other else ''}.")
 
     def antialiasing_in(self, evidence: Evidence) -> Known | None:
         """Every view must tell the same."""
@@ -96,7 +116,7 @@ class Settler:
         for view, image in evidence.pairs:
             render = self._render(view, plain)
             answer = shows_antialiasing(render, self._render(view, antialiased), image)
-            answers.add(answer if fit([render], [image]) >= FITS_WELL else None)
+            answers.add(answer if fit([render], [image]).in_place >= FITS_WELL else None)
             if None in answers or len(answers) > 1:
                 return None
             if not answer:  # the default stays, whatever the other views tell
@@ -116,7 +136,9 @@ class Settler:
     def _render(self, view: DatasetView, settings: Settings) -> np.ndarray:
         return view.finish(self.rasterizer.render_view(view, settings))
 
-    @staticmethod
-    def _settings(world: World, rules: Rules) -> Settings:
-        transform = tuple(map(tuple, world.transform.tolist()))
-        return Settings(rules.as_gsplat() if world.trainer else rules, transform, world.trainer, world.axes)
+    def _settings(self, world: World, rules: Rules) -> Settings:
+        if world.trainer if self.follows_gsplat is None else self.follows_gsplat:
+            rules = rules.as_gsplat()
+        elif world.trainer:
+            rules = replace(rules, near=rules.near * world.scale)
+        return Settings(rules, tuple(map(tuple, world.transform.tolist())), world.trainer, world.axes)

@@ -22,6 +22,10 @@ class World(NamedTuple):
     trainer: str | None = None
     axes: str | None = None
 
+    @property
+    def scale(self) -> float:
+        return float(np.linalg.norm(self.transform[:3, 0]))
+
     def turned(self, axes: str | None) -> "World":
         return World(_similarity(np.diag(_signs(axes))) @ self.transform, self.trainer, axes)
 

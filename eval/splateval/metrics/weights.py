@@ -127,6 +127,17 @@ class PackagedFile(WeightFile):
             raise WeightsError(f"the package {package}, which holds the weights, is missing. {self.remedy}") from error
 
 
+class _BundledFile(WeightFile):
+    """A file that lies in this package. `url` is its path from here."""
+
+    @property
+    def remedy(self) -> str:
+        return "Install splateval again."
+
+    def fetch(self, folder: Path | None) -> Path:
+        return self._verified(Path(__file__).parent / self.url)
+
+
 class _Vgg(WeightFile):
     """Its `sha256` is of the convolutions' tensors rather than of a file, since they come in three kinds of file."""
 
@@ -227,8 +238,8 @@ def _read_extract(path: Path, source: str) -> Tensors | None:
     return None
 
 
-def _lpips_heads(net: str, sha256: str) -> PackagedFile:
-    return PackagedFile("lpips", f"lpips/weights/v0.1/{net}.pth", sha256, "lpips==0.1.4")
+def _lpips_heads(net: str, sha256: str) -> WeightFile:
+    return _BundledFile("lpips", f"lpips_heads/{net}.pth", sha256)
 
 
 _TORCHVISION = "https://download.pytorch.org/models"

@@ -202,3 +202,16 @@ def assert_parity(ours, expected, decibels=80, worst=3):
     assert ours.shape == expected.shape
     assert np.abs(ours - expected).max() <= worst
     assert np.mean((ours - expected) ** 2) <= 255**2 / 10 ** (decibels / 10)
+
+
+def damaged(data, count, seed=0):
+    """Copies that are cut short, or have a few bytes changed, removed or added, mostly near the start."""
+    random = np.random.default_rng(seed)
+    pieces = [b"", b"\0", b"\xff" * 4, b"\xff\xff\xff\x7f", b"99999", b"-", b"\n", b" ", b"nan", b"1e999", b"null"]
+    for _ in range(count):
+        copy = bytearray(data)
+        for _ in range(random.integers(1, 4)):
+            at = int(len(copy) * random.random() ** 2)
+            piece = pieces[random.integers(len(pieces))] if random.random() < 0.6 else random.bytes(1)
+            copy[at : at + (len(piece) if random.random() < 0.6 else random.integers(4))] = piece
+        yield bytes(copy[: random.integers(len(copy))] if random.random() < 0.2 else copy)

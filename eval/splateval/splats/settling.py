@@ -105,7 +105,9 @@ class Settler:
                 errors[choice].add(self._render(view, self.settings), image)
         is_other = errors[not default].psnr > errors[default].psnr + 1
         self.follows_gsplat = default != is_other
-        name = "gsplat's, with the principal point" if self.follows_gsplat else "the original, without the principal point"
+        name = (
+            "gsplat's, with the principal point" if self.follows_gsplat else "the original, without the principal point"
+        )
         if is_other or default:
             self.notes.append(f"Rasteriser: {name}{f', which fits {evidence.name} better' if is_other else ''}.")
 

@@ -17,7 +17,7 @@ def output(tmp_path):
     for gain, name in enumerate(NAMES):
         for scene in (*MIP, "truck", "train"):
             for run in (0, 1):
-                plain_results(tmp_path / f"out/{name}/{scene}/run{run}", 20 + gain + run / 10, SSIM=0.8, LPIPS=0.2)
+                plain_results(tmp_path / f"out/{name}/{scene}/seed{run}", 20 + gain + run / 10, SSIM=0.8, LPIPS=0.2)
     return tmp_path / "out"
 
 

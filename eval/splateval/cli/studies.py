@@ -1,16 +1,11 @@
 """What the commands that work from stored results share."""
 
 import argparse
-import os
-from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, TypeVar
-
-import msgspec
+from typing import TypeVar
 
 from splateval.cli.console import BAD_INPUT, SUCCESS, complain_all
-from splateval.config import read_config
-from splateval.errors import InputError
+from splateval.present.tables.configuring import make_config
 from splateval.study.config import StudyConfig
 
 Config = TypeVar("Config", bound=StudyConfig)
@@ -29,6 +24,7 @@ def add_study_options(parser: argparse.ArgumentParser, example: str) -> None:
     parser.add_argument("-c", "--config", type=Path, metavar="YAML", help=f"see configs/{example}; options override it")
     add = parser.add_argument_group("choosing results").add_argument
     add("--pattern", help="how paths end, such as '{method}/{dataset}/{scene}/{run}' (default: worked out)")
+    add("--repeats", action="store_true", help="average run1, run2, time stamps and random ids, as seeds are")
     add("--checkpoint", type=_checkpoint, metavar="STEP", help="a step, `last` or `all`")
     add("--methods", nargs="+", metavar="NAME", help="only these, in this order; * is a wildcard")
     add("--scenes", nargs="+", metavar="NAME", help="only these; a dataset is then labelled as a subset")
@@ -40,29 +36,13 @@ def add_study_options(parser: argparse.ArgumentParser, example: str) -> None:
     add("--rank-anyway", action="store_true", help="compare results even if conventions or ground truth differ")
 
 
-def _narrowed(configured: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    """Names from the command line, with the settings that the config has for them. Either may hold wildcards."""
-    chosen: dict[str, Any] = {}
-    for name in names:
-        chosen |= {key: value for key, value in configured.items() if "*" in name and fnmatchcase(key, name)}
-        fitting = [value for key, value in configured.items() if fnmatchcase(name.lower(), key.lower())]
-        chosen[name] = configured.get(name, fitting[0] if fitting else None)
-    return chosen
-
-
 def config_from(options: argparse.Namespace, kind: type[Config]) -> Config:
-    """Paths in a file count from that file."""
-    stored = read_config(options.config, kind) if options.config else kind()
-    stored.paths = [os.path.join(options.config.parent, os.path.expanduser(path)) for path in stored.paths]
-    fields: dict[str, Any] = msgspec.to_builtins(msgspec.structs.asdict(stored))
-    for name, old in fields.items():
-        new = getattr(options, name, None)
-        if new is not None and new is not False and new != []:
-            fields[name] = _narrowed(old, new) if isinstance(old, dict) else new
-    try:
-        return msgspec.convert(fields, kind)
-    except msgspec.ValidationError as error:
-        raise InputError(f"wrong option: {error}.") from error
+    """From --config, or else from the project's file. Options override both, and paths in a file count from it."""
+    project = getattr(options, "project", None)
+    given = {name: value for name, value in vars(options).items() if value is not None and value is not False}
+    if options.config or not (project and project.has_tables):
+        return make_config(kind, options.config, None, given, project.defaults if project else {})
+    return make_config(kind, project.path, "tables", given, project.defaults)
 
 
 def conclude(notes: list[str], errors: list[str]) -> int:

@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from splateval.scenes.benchmarks import known_scene
@@ -41,6 +42,11 @@ def without(parts: Sequence[str], *words: re.Pattern[str]) -> tuple[list[str], s
 def cut(name: str, start: int, end: int) -> str:
     """`name` without those characters and one of the separators beside them."""
     return name[: start - 1] + name[end:] if start else name[end:].lstrip("_-,. ")
+
+
+def shared_length(paths: Collection[Sequence[str]]) -> int:
+    """How many names all of them start with."""
+    return len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
 
 
 def source_of(model: Path) -> list[str]:

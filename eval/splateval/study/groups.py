@@ -29,6 +29,8 @@ def choose_groups(study: Study, config: StudyConfig) -> list[Group]:
         groups = [_configured(title, given, wholes | parts, study) for title, given in config.dataset_configs().items()]
     else:
         groups = list((parts | wholes if config.groups else wholes).values())
+    if UNKNOWN_SCENE in study.scenes:  # it may be one of them
+        groups = [g._replace(has_mean=len(g.scenes) < 2) if g.name == OTHER_SCENES else g for g in groups]
     return groups if config.rank_anyway else [_without_twins(group, study) for group in groups]
 
 

@@ -1,53 +1,68 @@
 """From paths to a study."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
 from fnmatch import fnmatchcase
 
+from msgspec.structs import replace
+
 from splateval.errors import InputError
-from splateval.metrics.protocol import protocol_name, protocol_signatures, variant_name
+from splateval.metrics.protocol import protocol_signatures
 from splateval.scenes.benchmarks import BENCHMARKS, known_scene
 from splateval.store.readers.entry import Entry
-from splateval.store.readers.scored import changed_image, later_checkpoint
-from splateval.store.readers.search import Search
+from splateval.store.readers.scored import changed_image
+from splateval.study.checkpoints import at_checkpoint, check_exists, mark_odd_steps, rounded
 from splateval.study.config import MethodConfig, StudyConfig
-from splateval.study.model import Method, Study
-from splateval.study.naming import Label, SceneId, name_entries
+from splateval.study.methods import numeric_order
+from splateval.study.model import Method, Placement, SceneId, Study
+from splateval.study.placing import place_results
 from splateval.study.quantities import choose_quantities
+from splateval.study.sheets import add_to, is_typed, joined
 from splateval.words import alternatives, listing, natural_key, natural_order
 
-Labelled = list[tuple[Label, Entry]]
+Rows = dict[str, tuple[str, int | None]]  # the method and the step that each row shows
 
 
 def load_study(config: StudyConfig, show_checkpoints: bool = False) -> Study:
     """With `show_checkpoints`, a lone method's checkpoints are set against each other unless one is asked for."""
-    if not config.paths:
-        raise InputError("no paths were given. Name folders that hold results.")
-    search = Search(config.split, config.variant or variant_name(config.split, protocol_name(config.protocol)))
-    search.add(config.paths)
-    labels, notes = name_entries(search.entries, search.roots, config.pattern)
-    study = Study([], [], [], notes, search.errors, {entry.file for entry in search.entries})
-    if search.unscored:
-        study.note(f"not scored yet: {listing(map(str, search.unscored))}. Run `splateval score` on them.")
-    labelled = _of_scenes(list(zip(labels, search.entries, strict=True)), config.scenes)
-    names = {label.method for label, _ in labelled}
-    alone = show_checkpoints and len(names) == 1 and not names & set(config.methods)
-    checkpoint = config.checkpoint or ("all" if alone else "last")
-    labelled = _at_checkpoint(labelled, checkpoint)
-    if isinstance(checkpoint, int) and (lacking := names - {label.method for label, _ in labelled}):
-        study.note(f"{listing(natural_order(lacking))} has no checkpoint {checkpoint}, and is left out.")
-    study.scenes = sorted({label.scene for label, _ in labelled}, key=_scene_order)
-    wanted = config.method_configs() or {"*": MethodConfig()}
-    for name, options in _chosen_methods(natural_order({label.method for label, _ in labelled}), wanted).items():
-        method = Method(name, options.label or name, options.cite, latex=options.latex)
-        study.methods.append(method)
-        _fill(study, method, [pair for pair in labelled if pair[0].method == name])
-        if convention := options.convention or config.convention:
-            _declare(method, convention)
+    study = place_results(config)
+    rows = _rows(study.placements)
+    checkpoint = config.checkpoint
+    if checkpoint is None:
+        is_alone = show_checkpoints and len(rows) == 1 and not rows.keys() & set(config.methods)
+        checkpoint = "all" if is_alone else "last"
+    check_exists(study.placements, checkpoint)
+    scenes = _chosen_scenes(study.placements, config.scenes)
+    methods = _each_checkpoint(rows) if checkpoint == "all" else _one_each(rows)
+    options = _chosen_methods(methods, config.method_configs() or {"*": MethodConfig()}, study)
+    steps: Counter[tuple[str, int]] = Counter()
+    for name, given in options.items():
+        base, step = methods[name]
+        own = given.checkpoint if checkpoint == "last" else None
+        chosen = at_checkpoint(rows[base], next(s for s in (step, own, checkpoint) if s is not None))
+        if all(placement.entry.pending for placement in chosen):
+            study.note(f"{name} has no checkpoint {checkpoint if own is None else own}, and is left out.")
+            continue
+        steps.update((name, rounded(p.entry.step)) for p in chosen if p.entry.step is not None and not p.entry.pending)
+        chosen = [placement for placement in chosen if not scenes or placement.scene in (*scenes, None)]
+        if chosen:
+            method = Method(name, given.label or name, given.cite, latex=given.latex, base=base, step=step)
+            method.checks, method.group = given.checks, given.group
+            _fill(study, method, chosen)
+            _declare(method, given, config)
+    study.scenes = sorted(set(study.scenes), key=_scene_order)
     if checkpoint == "last":
-        _note_checkpoints(study)
-    study.quantities = choose_quantities(study, config)
+        declared = {name for name, given in options.items() if given.checkpoint is not None}
+        mark_odd_steps(study, declared, steps)
+    study.quantities = choose_quantities(study, config, options)
     return study
+
+
+def _rows(placements: list[Placement]) -> dict[str, list[Placement]]:
+    rows = defaultdict(list)
+    for placement in placements:
+        if placement.method:
+            rows[placement.method].append(placement)
+    return {name: rows[name] for name in sorted(rows, key=numeric_order)}
 
 
 def _scene_order(scene: SceneId) -> tuple[object, ...]:
@@ -56,90 +71,104 @@ def _scene_order(scene: SceneId) -> tuple[object, ...]:
     return 1, natural_key(scene.dataset), natural_key(scene.name)
 
 
-def _of_scenes(labelled: Labelled, names: Iterable[str]) -> Labelled:
-    present = {label.scene.name for label, _ in labelled}
-    wanted = {known_scene(name) or name for name in names}
-    for name in sorted(wanted - present):
-        raise InputError(f"there are no results for a scene {name}.{alternatives(name, natural_order(present))}")
-    return [(label, entry) for label, entry in labelled if not wanted or label.scene.name in wanted]
+def _chosen_scenes(placements: list[Placement], names: list[str]) -> list[str]:
+    present = natural_order({placement.scene for placement in placements if placement.scene})
+    wanted = [known_scene(name) or name for name in names]
+    for name in wanted:
+        if name not in present:
+            raise InputError(f"there are no results for a scene {name}.{alternatives(name, present)}")
+    return wanted
 
 
-def _at_checkpoint(labelled: Labelled, wanted: int | str) -> Labelled:
-    """A last checkpoint that failed is still the last: an earlier one never stands in for it."""
-    steps = sorted({entry.step for _, entry in labelled if entry.step is not None})
-    if wanted == "all":
-        alone = len({label.method for label, _ in labelled}) == 1
-        return [
-            (label._replace(method=entry.name or str(entry.step) if alone else f"{label.method} @{entry.step}"), entry)
-            if entry.step is not None and len(steps) > 1
-            else (label, entry)
-            for label, entry in labelled
-        ]
-    if isinstance(wanted, int):
-        # gsplat and nerfstudio count steps from zero.
-        if not {wanted, wanted - 1} & set(steps):
-            raise InputError(
-                f"no run has the checkpoint {wanted}. There are: {listing(map(str, steps), 12) or 'none'}."
-            )
-        labelled = [(label, entry) for label, entry in labelled if entry.step in (wanted, wanted - 1, None)]
-    last: dict[object, int] = defaultdict(int)
-    for label, entry in labelled:
-        last[label, entry.place] = max(last[label, entry.place], entry.step or 0)
-    return [(label, entry) for label, entry in labelled if (entry.step or 0) == last[label, entry.place]]
+def _one_each(rows: dict[str, list[Placement]]) -> Rows:
+    return {name: (name, None) for name in rows}
 
 
-def _chosen_methods(names: list[str], wanted: dict[str, MethodConfig]) -> dict[str, MethodConfig]:
+def _each_checkpoint(rows: dict[str, list[Placement]]) -> Rows:
+    entries = {name: [p.entry for p in row if not p.entry.pending] for name, row in rows.items()}
+    all_steps = {entry.step for row in entries.values() for entry in row} - {None}
+    methods: Rows = {}
+    for name, row in entries.items():
+        steps = {entry.step: entry for entry in row if entry.step is not None}
+        for step in sorted(steps):
+            own = steps[step].name if steps[step].name != name and steps[step].name else str(step)
+            methods[name if len(all_steps) == 1 else own if len(rows) == 1 else f"{name} @{step}"] = name, step
+        if not steps:
+            methods[name] = name, None
+    return methods
+
+
+def _chosen_methods(methods: Rows, wanted: dict[str, MethodConfig], study: Study) -> dict[str, MethodConfig]:
+    """A method's name also chooses the rows of all its checkpoints."""
     chosen: dict[str, MethodConfig] = {}
-    for pattern, options in wanted.items():
-        fitting = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
-        if not fitting:
-            raise InputError(f"no method is called {pattern}.{alternatives(pattern, names)}")
-        chosen |= {name: options for name in fitting if name not in chosen}
+    for pattern, given in wanted.items():
+        fitting = [name for name, (base, _) in methods.items() if pattern in (name, base)]
+        if len(fitting) > 1 and given.label:
+            chosen |= {name: _at_step(given, methods[name][1]) for name in fitting}
+            continue
+        fitting = fitting or [name for name in methods if fnmatchcase(name, pattern) and name not in wanted]
+        if not fitting and not any(fnmatchcase(name, pattern) for name in methods):
+            raise InputError(f"no method is called {pattern}.{alternatives(pattern, methods)}")
+        chosen |= {name: given for name in fitting if name not in chosen}
+    if others := [name for name in methods if name not in chosen]:
+        study.note(f"not among the chosen methods: {listing(others)}.")
     return chosen
 
 
-def _fill(study: Study, method: Method, labelled: Labelled) -> None:
-    claims: dict[Label, list[Entry]] = defaultdict(list)
-    for label, entry in sorted(labelled, key=lambda pair: natural_key(pair[0].run)):
-        claims[label].append(entry)
-    spoilt = set()
-    for label, (entry, *rivals) in claims.items():
+def _at_step(given: MethodConfig, step: int | None) -> MethodConfig:
+    return replace(given, label=f"{given.label} @{step}", latex=given.latex and f"{given.latex} @{step}")
+
+
+def _fill(study: Study, method: Method, placements: list[Placement]) -> None:
+    """A scene on which any run has a problem stays empty, and still counts as one of its dataset's."""
+    claims: dict[tuple[str, str | None], dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    for placement in sorted(placements, key=lambda placement: natural_key(placement.run)):
+        runs = claims[placement.dataset, placement.scene]
+        if not placement.entry.pending:
+            runs[placement.run].append(placement.entry)
+    for (dataset, scene), runs in claims.items():
+        entries = _one_for_each_run(runs, f"{method.name} on {scene or dataset}")
+        for entry in entries:
+            if changed := changed_image(entry):
+                entry.problem = f"{changed} has changed or been added since the scoring. Score it again."
+            if entry.problem:
+                study.fail(f"{entry.place}{entry.name and f', method {entry.name}'} is left out, since {entry.problem}")
+        if scene:
+            study.scenes.append(SceneId(dataset, scene))
+        if not entries or any(entry.problem for entry in entries):
+            continue
+        if scene:
+            method.runs[SceneId(dataset, scene)] = entries
+        elif len(entries) > 1:
+            raise InputError(f"{entries[0].file} has several means of {method.name} on {dataset}. Keep one.")
+        else:
+            method.quoted[dataset] = entries[0]
+    study.methods.append(method)
+
+
+def _one_for_each_run(runs: dict[str, list[Entry]], what: str) -> list[Entry]:
+    """A sheet's row that names no run adds to every run."""
+    extras = runs.pop("") if len(runs) > 1 and all(map(is_typed, runs.get("", []))) and "" in runs else []
+    entries = []
+    for claimants in runs.values():
+        entry, *rivals = joined(claimants)
+        rivals += [extra for extra in extras if extra.result.scores.keys() & entry.result.scores.keys()]
         if rivals:
             raise InputError(
-                f"{entry.file} and {rivals[0].file} both seem to hold {method.name} on {label.scene.name}."
+                f"{entry.file} and {rivals[0].file} both seem to hold {what}."
                 " Give one of them, or a --pattern that tells them apart, such as '{method}/{scene}/{run}'."
             )
-        if changed := changed_image(entry):
-            entry.problem = f"{changed} has changed or been added since the scoring. Score it again."
-        if entry.problem:
-            study.fail(f"{entry.place}, method {entry.name} is left out, since {entry.problem}")
-            spoilt.add(label.scene)
-        method.runs.setdefault(label.scene, []).append(entry)
-    method.runs = {scene: runs for scene, runs in method.runs.items() if scene not in spoilt}
+        for extra in extras:
+            add_to(entry, extra)
+        entries.append(entry)
+    return entries
 
 
-def _note_checkpoints(study: Study) -> None:
-    """A run that stopped early looks like any other in a table."""
-    at_step: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for method in study.methods:
-        for scene, entry in ((scene, entry) for scene, runs in method.runs.items() for entry in runs):
-            if entry.step is not None:
-                at_step[entry.step + (entry.step % 10 == 9)][method.name].append(scene.name)
-            if later := later_checkpoint(entry):
-                study.note(
-                    f"{entry.place} has a later checkpoint, {later}, which is not scored. Run `splateval score`."
-                )
-    if len(at_step) > 1:
-        runs = {
-            step: [f"{name} on {listing(scenes, 2)}" for name, scenes in found.items()]
-            for step, found in at_step.items()
-        }
-        mix = "; ".join(f"{step} for {listing(runs[step], 3)}" for step in sorted(runs))
-        study.note(f"this mixes checkpoints: {mix}. Choose one with --checkpoint.")
-
-
-def _declare(method: Method, convention: str) -> None:
-    signatures = protocol_signatures(convention)
+def _declare(method: Method, given: MethodConfig, config: StudyConfig) -> None:
+    """What the config says about numbers whose files do not."""
+    convention = given.convention or config.convention
+    signatures = protocol_signatures(convention) if convention else {}
     for entry in method.entries():
-        for key, measure in entry.result.scores.items():
-            measure.signature = measure.signature or signatures.get(key)
+        entry.quoted = entry.quoted or given.quoted is True
+        for key, scores in entry.result.scores.items():
+            scores.signature = scores.signature or signatures.get(key)

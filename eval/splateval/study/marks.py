@@ -24,7 +24,7 @@ def marks_of(entry: Entry, key: str, is_cost: bool = False) -> dict[Mark, list[s
     """The marks of one result's value, each with a few words on its causes. UNLIKE needs a second result."""
     scores = entry.result.scores[key]
     marks: dict[Mark, list[str]] = {}
-    if entry.quoted:
+    if entry.quoted or key in entry.quoted_keys:
         marks[Mark.QUOTED] = []
     if entry.odd_step:
         marks[Mark.CHECKPOINT] = [f"step {entry.step}"]

@@ -1,205 +1,259 @@
-"""Works out method, dataset, scene and run from where results lie."""
+"""Which scene each result is of. The rules are those of docs/tables.md, in its order."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import takewhile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from splateval.errors import InputError
-from splateval.scenes.benchmarks import benchmark_of, benchmarks_called, known_scene, scene_within
-from splateval.store.readers.entry import Entry
-from splateval.study.model import OTHER_SCENES, SceneId
-from splateval.words import listing, natural_order
+from splateval.scenes.benchmarks import known_scene
+from splateval.store.readers.entry import SHEET, Entry
+from splateval.study.draft import Draft
+from splateval.study.facts import RANDOM_ID, SEED, TIME_STAMP, cut, ground_truth_of, shared_length, source_of, without
+from splateval.study.patterns import Pattern, readings
+from splateval.words import plain
 
-_FIELDS = ("method", "dataset", "scene", "run")
-_RUN = re.compile(r"(?:^|[_,-])((?:run|seed|rep|repeat|trial)[_=-]?\d+|\d{4}-\d\d-\d\d_\d{6})(?![^_,-])", re.IGNORECASE)
-
-
-class Label(NamedTuple):
-    method: str
-    scene: SceneId
-    run: str
+_MOST_WORDS = 6  # of a scene's name within a longer one
 
 
-@dataclass
-class _Draft:
-    """`parts` are the folders that have no role yet. What is left of them names the method."""
+class Span(NamedTuple):
+    """Words in the name of the folder at `place`, from the character `start` up to `end`."""
 
-    entry: Entry
-    parts: list[str]
-    run: str = ""
-    scene: str | None = None
-    dataset: str | None = None
-    hints: Sequence[str] = ()
-    above: Sequence[str] = ()  # the folders above the paths that were given
+    name: str
+    place: int
+    start: int
+    end: int
 
 
-def without_runs(parts: Sequence[str]) -> tuple[list[str], str]:
-    """Takes names such as seed0 or _run2 out of a path."""
-    runs = [match[1] for part in parts if (match := _RUN.search(part))]
-    return [
-        rest for part in parts if (rest := _RUN.sub("", part).lstrip("_,-") if _RUN.match(part) else _RUN.sub("", part))
-    ], "/".join(runs)
-
-
-def name_entries(entries: list[Entry], roots: list[Path], pattern: str | None) -> tuple[list[Label], list[str]]:
-    """A label for each entry, and what had to be assumed."""
-    notes: list[str] = []
-    drafts = [_by_pattern(entry, pattern) for entry in entries] if pattern else _guess(entries, roots, notes)
-    neighbours = {draft.scene or "" for draft in drafts}
-    siblings = defaultdict(set)
+def find_scenes(entries: list[Entry], roots: list[Path], pattern: str | None) -> tuple[list[Draft], list[str]]:
+    """A draft for each entry, and what has to be asked about those that got no scene."""
+    drafts = _drafts(entries, roots)
+    if pattern:
+        _apply_pattern(Pattern(pattern), drafts)
     for draft in drafts:
-        siblings[draft.entry.place.parent].add(draft.scene or "")
-    labels = []
-    for draft, method in zip(drafts, _method_names(drafts, keep_all=bool(pattern)), strict=True):
-        scene, near = draft.scene or "", siblings[draft.entry.place.parent]
-        given = draft.dataset or draft.entry.dataset
-        benchmark = benchmark_of(scene, [given] if given else draft.hints, near if len(near) > 1 else neighbours)
-        is_standard = benchmark and (not given or benchmark in benchmarks_called(given))
-        dataset = benchmark.name if benchmark and is_standard else given or OTHER_SCENES
-        if benchmarks_called(dataset) and not is_standard:  # such as the other 19 of Tanks and Temples
-            dataset += " (further scenes)"
-        labels.append(Label(method, SceneId(dataset, scene), draft.run + draft.entry.run))
-    return labels, notes
+        if not draft.by_pattern:
+            tail, draft.run = without(draft.parts[draft.start :], SEED)
+            draft.parts[draft.start :] = tail
+            _by_own_facts(draft)
+    _by_equal_pixels(drafts)
+    _by_names_within_names(drafts)
+    _by_new_pixels(drafts)
+    _by_known_neighbours(drafts)
+    return drafts, _settle_the_rest(drafts)
 
 
-def _by_pattern(entry: Entry, pattern: str) -> _Draft:
-    pieces = re.split(r"\{(\w*)\}", pattern.replace("\\", "/").strip("/"))
-    fields = pieces[1::2]
-    if not fields or len(set(fields)) < len(fields) or set(fields) - set(_FIELDS):
-        raise InputError(f"a pattern uses some of {', '.join('{' + name + '}' for name in _FIELDS)}, each once.")
-    expression = "".join(
-        f"(?P<{piece}>[^/]+?)" if place % 2 else re.escape(piece).replace(r"\*", "[^/]*")
-        for place, piece in enumerate(pieces)
-    )
-    matches = (re.search(f"/{expression}$", path.as_posix()) for path in (entry.place, entry.file))
-    match = next(filter(None, matches), None)
-    if not match:
-        raise InputError(f"the end of {entry.place} does not fit the pattern {pattern}. Change the pattern.")
-    found = match.groupdict()
-    scene = found.get("scene") or entry.scene or entry.place.name
-    parts = [found["method"]] if "method" in found else []
-    return _Draft(
-        entry, parts, found.get("run", ""), known_scene(scene) or scene, found.get("dataset"), entry.place.parts
-    )
-
-
-def _guess(entries: list[Entry], roots: list[Path], notes: list[str]) -> list[_Draft]:
-    # Two levels above the paths given still say something: results/mcmc/garden/seed0 may be given whole.
-    levels = zip(*(path.parts for path in (*roots, *(entry.place for entry in entries))), strict=False)
-    shared = list(takewhile(lambda names: len(set(names)) == 1, levels))
+def _drafts(entries: list[Entry], roots: list[Path]) -> list[Draft]:
+    # A shell's wildcard may give results/mcmc/garden/seed0 whole, so the last three folders always count.
+    folders = [root for root in roots if root.is_dir()] or roots
+    top = shared_length([root.parts for root in folders]) - 1
+    sources = {model: source_of(model) for model in {entry.model for entry in entries} if model}
     drafts = []
     for entry in entries:
-        parts = entry.place.parts
-        start = max(1, min(len(shared) - 1, len(parts) - 3))
-        above = next((root.parts[:-1] for root in roots if root.parts == entry.file.parts[: len(root.parts)]), ())
-        draft = _Draft(entry, *without_runs(parts[start:]), hints=parts[start:], above=above)
-        _take_known_scene(draft)
-        drafts.append(draft)
-    _drop_dataset_folders(drafts)
-    _take_scenes_within_names(drafts)
-    if unknown := [draft for draft in drafts if not draft.scene]:
-        _take_unknown_scenes(unknown, notes)
+        parts = list(entry.place.parts)
+        source = sources[entry.model] if entry.model else []
+        start = max(1, min(top, len(parts) - 3))
+        drafts.append(Draft(entry, parts, start, top, source, ground_truth_of(entry.result)))
     return drafts
 
 
-def _drop_dataset_folders(drafts: list[_Draft]) -> None:
-    """Beside mcmc/garden, db/garden is a method's: garden is not a scene of Deep Blending."""
-    paths = defaultdict(list)
-    for draft in (draft for draft in drafts if known_scene(draft.scene or "")):
-        paths[draft.scene].append(set(enumerate(draft.parts)))
-    methods = {
-        (level, part)
-        for scene, found in paths.items()
-        for level, part in set.union(*found) - set.intersection(*found)
-        if not any(scene in benchmark.scenes for benchmark in benchmarks_called(part))
-    }
-    for draft in drafts:
-        draft.parts = [p for level, p in enumerate(draft.parts) if (level, p) in methods or not benchmarks_called(p)]
-
-
-def _take_known_scene(draft: _Draft) -> None:
-    stated = draft.entry.scene
-    for place in reversed(range(len(draft.parts))):
-        part = draft.parts[place]
-        if (stated and part.lower() == stated.lower()) or (not stated and known_scene(part)):
-            stated = stated or part
-            del draft.parts[place]
-            break
-    draft.scene = stated and (known_scene(stated) or stated)
-
-
-def _truth(draft: _Draft) -> str | None:
-    return next((view.gt_pixels for view in draft.entry.result.views.values()), None)
-
-
-def _take_scenes_within_names(drafts: list[_Draft]) -> None:
-    """As in garden_mcmc. living_room holds a scene's name too, so it takes a second name to confirm it."""
-    found = [(d, *within) for d in drafts if not d.scene and d.parts and (within := scene_within(d.parts[-1]))]
-    scenes_of, rests_of = defaultdict(set), defaultdict(set)
-    for draft, scene, rest in (*found, *((d, d.scene, "") for d in drafts if d.scene)):
-        scenes_of[rest].add(scene)
-        rests_of[scene, _truth(draft)].add(rest)
-    for draft, scene, rest in found:
-        rests = rests_of[scene, _truth(draft)]
-        if len(scenes_of[rest]) > 1 or "" in rests or (_truth(draft) and len(rests) > 1):
-            draft.scene, draft.parts[-1:] = scene, [rest]
-    # For unknown scenes, as in yard_mcmc, the scene is what the names of equal ground truth have in common.
-    alike = defaultdict(list)
-    for draft in (draft for draft in drafts if not draft.scene and draft.parts and _truth(draft)):
-        alike[tuple(draft.parts[:-1]), _truth(draft)].append(draft)
-    folders = Counter(folder for folder, _ in alike)
-    for (folder, _), group in alike.items():
-        words = [draft.parts[-1].split("_") for draft in group]
-        common = [word for word in words[0] if all(word in other for other in words)]
-        if folders[folder] > 1 and common and len(set(map(tuple, words))) > 1:
-            for draft, own in zip(group, words, strict=True):
-                rest = "_".join(word for word in own if word not in common)
-                draft.scene, draft.parts[-1:] = "_".join(common), [rest] if rest else []
-
-
-def _take_unknown_scenes(drafts: list[_Draft], notes: list[str]) -> None:
-    """The scene is the level whose names go with the ground truth, or else the innermost."""
-    known = [draft for draft in drafts if _truth(draft)]
-    levels = range(1, min(len(draft.parts) for draft in drafts) + 1)
-    truths = len(set(map(_truth, known)))
-    telling = [
-        level
-        for level in (levels if known else ())
-        if len({d.parts[-level] for d in known}) == truths == len({(d.parts[-level], _truth(d)) for d in known})
+def _apply_pattern(pattern: Pattern, drafts: list[Draft]) -> None:
+    """Results that it does not fit follow the usual rules, and so does a sheet's row that names itself."""
+    free = [
+        d
+        for d in drafts
+        if not (d.entry.result.origin == SHEET and d.entry.method and (d.entry.scene or d.entry.quoted))
     ]
-    level = telling[0] if telling else 1
-    if level > 1 and len({tuple(draft.parts) for draft in known}) == truths:
-        # No two folders share their ground truth, so base/yard and mine/yard may be one scene at two sizes.
-        telling = []
-        level = 1 if len({len(draft.entry.result.views) for draft in known}) == 1 else level
-    for draft in drafts:
-        draft.scene = draft.parts.pop(-level) if draft.parts else draft.entry.place.name
-    names = natural_order({draft.scene or "" for draft in drafts})
-    if not telling and len({draft.entry.place for draft in drafts}) > 1:
-        notes.append(
-            f"assumed that {listing(names)} {'is a scene' if len(names) == 1 else 'are scenes'}, and that the other"
-            " folders name the methods. If not, give a --pattern such as '{scene}/{method}' or '{method}/{scene}'."
+    for draft in free:
+        if (fields := pattern.read(draft)) is None:
+            continue
+        if scene := fields.get("scene"):
+            _take(draft, scene, "--pattern")
+        else:
+            _by_own_facts(draft)
+        draft.by_pattern, draft.below = True, None
+        draft.parts, draft.start = [fields["method"]] if "method" in fields else [], 1
+        draft.run, draft.dataset = fields.get("run", ""), fields.get("dataset")
+    if free and not any(draft.by_pattern for draft in drafts):
+        raise InputError(
+            f"the end of {free[0].entry.place} does not fit the pattern {pattern.text}. Change the pattern."
         )
 
 
-def _method_names(drafts: list[_Draft], keep_all: bool) -> list[str]:
-    """As little of each path as tells the methods apart. Files that name their method need no path at all."""
+def _spans(draft: Draft) -> Iterator[Span]:
+    """Each run of words in the folders that may name a scene: inner folders first, and longer runs first."""
+    for place in reversed(range(draft.start, len(draft.parts))):
+        part = draft.parts[place]
+        yield Span(part, place, 0, len(part))
+        words = list(re.finditer(r"[^\W_]+", part))
+        for count in range(min(len(words) - 1, _MOST_WORDS), 0, -1):
+            for first, last in zip(words, words[count - 1 :], strict=False):
+                yield Span(part[first.start() : last.end()], place, first.start(), last.end())
 
-    def stated(entry: Entry) -> str:
-        return "" if entry.result.origin == "results.json" else entry.family or entry.method or ""
 
-    paths = defaultdict(set)
+def _identity(name: str) -> str:
+    return known_scene(name) or plain(name) or name
+
+
+def _folder_of(draft: Draft, scene: str) -> Span | None:
+    """Where the path names that scene: in a whole folder if there is one."""
+    found = [span for span in _spans(draft) if _identity(span.name) == _identity(scene)]
+    return next((span for span in found if span.name == draft.parts[span.place]), found[0] if found else None)
+
+
+def _take(draft: Draft, scene: str, reason: str) -> None:
+    """Gives the draft its scene, and takes the scene's name out of its path."""
+    draft.scene = known_scene(scene) or scene
+    draft.reasons.append(reason)
+    if span := _folder_of(draft, scene):
+        _, place, start, end = span
+        rest = cut(draft.parts[place], start, end)
+        draft.parts[place : place + 1] = [rest] if rest else []
+        draft.below = place
+
+
+def _by_own_facts(draft: Draft) -> None:
+    entry, tail = draft.entry, draft.parts[draft.start :]
+    source = draft.source[-1] if draft.source else None
+    listed = next((part for part in reversed(tail) if known_scene(part)), None)
+    if entry.quoted and not entry.scene:
+        draft.reasons.append("its file gives a mean over the dataset")
+    elif entry.scene and (entry.result.origin != "ns-eval" or known_scene(entry.scene)):  # any word names an experiment
+        _take(draft, entry.scene, "its file names the scene")
+    elif source and (known_scene(source) or source in tail or listed not in draft.parts[draft.top :]):
+        _take(draft, source, f"trained from {'/'.join(draft.source[-2:])}")
+    elif listed:
+        _take(draft, listed, f"{listed} is a benchmark's scene")
+
+
+def _by_equal_pixels(drafts: list[Draft]) -> None:
+    """A name that only the training data's folder gave yields to a better one for the same pixels."""
+
+    def is_firm(draft: Draft) -> bool:
+        return draft.by_pattern or draft.below is not None or bool(draft.entry.scene or known_scene(draft.scene or ""))
+
+    known: dict[str, Draft] = {}
+    for draft in sorted(drafts, key=is_firm, reverse=True):
+        if draft.truth and draft.scene:
+            known.setdefault(draft.truth, draft)
     for draft in drafts:
-        paths[stated(draft.entry)].add(tuple(draft.parts))
-    common = {name: set() if keep_all else set.intersection(*map(set, found)) for name, found in paths.items()}
-    names = []
+        other = known.get(draft.truth or "")
+        if other and other.scene and other.scene != draft.scene and not (draft.scene and is_firm(draft)):
+            _take(draft, other.scene, f"it has the ground truth of {other.entry.place}")
+
+
+def _by_names_within_names(drafts: list[Draft]) -> None:
+    """As in garden_mcmc. living_room holds a scene's name too, so it takes another folder to confirm it."""
+    found = []
+    for draft in (draft for draft in drafts if not draft.is_placed):
+        spans = [span for span in _spans(draft) if known_scene(span.name)]
+        spans = [span for span in spans if known_scene(span.name) not in ("train", "as")] or spans
+        if spans:
+            name, place, start, end = spans[0]
+            found.append((draft, name, cut(draft.parts[place], start, end), tuple(draft.parts[:place])))
+    scenes_with = defaultdict(set)
+    for _, name, rest, _ in found:
+        scenes_with[rest].add(known_scene(name))
+    confirmed = {(d.scene, tuple(d.parts[: d.below])): d.truth for d in drafts if d.below is not None}
+    confirmed |= {(known_scene(name), up): d.truth for d, name, rest, up in found if len(scenes_with[rest]) > 1}
+    for draft, name, rest, up in found:
+        key = known_scene(name), up
+        if len(scenes_with[rest]) > 1 or (key in confirmed and not (draft.truth and confirmed[key])):
+            _take(draft, name, f"{name} is a benchmark's scene, and other folders are named alike")
+    _by_equal_pixels(drafts)
+
+
+def _by_new_pixels(drafts: list[Draft]) -> None:
+    """Results with equal ground truth are one scene. Its name is what their paths share, and no other scene's has."""
+    alike: dict[str, list[Draft]] = defaultdict(list)
     for draft in drafts:
-        entry = draft.entry
-        own = [part for part in draft.parts if part not in common[stated(entry)]]
-        given = [part for part in draft.parts if part not in draft.above]
-        names.append("/".join(filter(None, [*own, entry.family])) or stated(entry) or (given or ["ours"])[-1])
-    return names
+        if draft.truth:
+            alike[draft.truth].append(draft)
+    if all(draft.is_placed for group in alike.values() for draft in group):
+        return
+    # What lies above all scenes names none.
+    common = shared_length([d.entry.place.parts for group in alike.values() for d in group]) if len(alike) > 1 else 0
+    names: dict[Draft, dict[str, Span]] = defaultdict(dict)
+    for draft in (draft for group in alike.values() for draft in group):
+        for span in _spans(draft):
+            if span.place >= common:
+                names[draft].setdefault(span.name, span)
+    scenes_with = Counter(name for group in alike.values() for name in set().union(*(names[d] for d in group)))
+    groups = {truth: group for truth, group in alike.items() if not group[0].is_placed}
+    resized = _resized(groups)
+    counts = {len(group[0].entry.result.views) for group in groups.values()}
+    for truth, group in groups.items():
+        first = group[0]
+        shared = [span for name, span in names[first].items() if all(name in names[draft] for draft in group)]
+        shared = [span for span in shared if _could_name_a_scene(span.name, first.parts[span.place])]
+        own = [span for span in shared if scenes_with[span.name] == 1]
+        is_shared = len({draft.entry.place for draft in group}) > 1
+        if not own and not first.by_pattern:
+            innermost = len(first.parts) - 1
+            if any(span.place == innermost for span in shared) or not (is_shared or len(alike) > 1):
+                continue
+        elif not is_shared and not first.by_pattern:
+            # No second method confirms it: base/yard and mine/yard may be one scene, rendered in two ways.
+            places = {span.place for span in own}
+            is_outer = places != {len(first.parts) - 1}
+            if len(alike) == 1 or len(places) > 1 or truth in resized or (is_outer and len(counts) == 1 < len(groups)):
+                continue
+        for draft in group:
+            _take(draft, own[0].name if own else f"scene-{truth[:6]}", "by its ground truth")
+
+
+def _could_name_a_scene(name: str, folder: str) -> bool:
+    if RANDOM_ID.fullmatch(folder) or TIME_STAMP.fullmatch(folder):
+        return False
+    return name == folder or (len(name) > 1 and not name.isdecimal())
+
+
+def _resized(groups: dict[str, list[Draft]]) -> set[str]:
+    """The ground truths that may be another's at a different size: as many views, of the same shape."""
+    by_shape: dict[tuple[int, float], dict[str, int]] = defaultdict(dict)
+    for truth, group in groups.items():
+        views = list(group[0].entry.result.views.values())
+        if views and views[0].height:
+            by_shape[len(views), round(views[0].width / views[0].height, 1)][truth] = views[0].width
+    return {
+        truth for widths in by_shape.values() if max(widths.values()) > 1.2 * min(widths.values()) for truth in widths
+    }
+
+
+def _by_known_neighbours(drafts: list[Draft]) -> None:
+    """A folder is a scene's if another result proved its name to be one, or if it stands among scenes' folders.
+
+    The latter must hold under two methods, unless the folder has no numbers and can only withhold a mean.
+    """
+    proven = {_identity(d.scene): d.scene for d in drafts if d.scene and d.below is not None}
+    parents = {tuple(draft.parts[: draft.below]) for draft in drafts if draft.below is not None}
+    beside: dict[str, dict[Draft, tuple[str, ...]]] = defaultdict(dict)
+    for draft in (draft for draft in drafts if not draft.is_placed):
+        places = range(len(draft.parts) - 1, draft.start - 1, -1)
+        if name := next((draft.parts[place] for place in places if _identity(draft.parts[place]) in proven), None):
+            _take(draft, proven[_identity(name)], "another result shows that its folder is named after a scene")
+        elif (place := next((place for place in places if tuple(draft.parts[:place]) in parents), None)) is not None:
+            beside[draft.parts[place]][draft] = tuple(draft.parts[:place])
+    for name, found in beside.items():
+        for draft in found:
+            if len(set(found.values())) > 1 or (draft.entry.problem and _could_name_a_scene(name, name)):
+                _take(draft, name, "its folder stands among those of scenes")
+
+
+def _settle_the_rest(drafts: list[Draft]) -> list[str]:
+    """One folder alone has nothing to be averaged with, so its name will do."""
+    rest = [draft for draft in drafts if not draft.is_placed and not draft.entry.pending]
+    for draft in rest:
+        if draft.by_pattern:
+            _take(draft, draft.entry.scene or draft.entry.place.name, "--pattern names no scene, so it is its folder's")
+    rest = [draft for draft in rest if not draft.is_placed]
+    if len({tuple(draft.parts) for draft in rest}) > 1:
+        for draft in rest:
+            draft.reasons.append("no fact names its scene")
+        return readings(rest, [draft for draft in drafts if draft.is_placed])
+    for draft in rest:
+        parts, place = list(draft.parts), draft.entry.place
+        _take(draft, draft.entry.scene or parts[-1], "it is the only result whose scene no fact names")
+        if any(place in other.entry.place.parents for other in drafts):
+            draft.parts = parts  # its folder holds other results, so it names the method too
+    return []

@@ -4,6 +4,7 @@ from splateval.errors import InputError
 from splateval.present.tables.config import TableConfig
 from splateval.present.tables.legend import legend
 from splateval.present.tables.model import Row, Table
+from splateval.present.tables.shortening import short_column
 from splateval.study.config import Labelled, by_name
 from splateval.study.model import Column, Group, SceneId, Study
 from splateval.study.summary import Summary
@@ -63,6 +64,7 @@ class Builder:
         tables = [self._table(summary.columns(groups, shown), title) for title, shown in titles.items()]
         mean = dataset._replace(title=self._config.statistic.capitalize(), latex=None)
         for table in tables:
+            table.names_metric = table.title != dataset.title
             table.columns = [c._replace(group=mean) if c.group is dataset else c for c in table.columns]
         return tables
 
@@ -74,6 +76,8 @@ class Builder:
         rows = [Row(method, list(own)) for method, own in zip(self._study.methods, by_method, strict=False)]
         table = Table(title, columns, rows, checks=self._checks)
         table.legend = legend(table, self._config, self.summary)
+        if self._config.short_headings:
+            table.columns = [short_column(column, with_dataset=not title) for column in columns]
         return table
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from splateval.metrics.protocol import BUILT_IN, DEFAULT, protocol_signatures
 from splateval.present.tables.config import TableConfig
+from splateval.present.tables.formats import shows_deviation
 from splateval.present.tables.model import Table
 from splateval.scores.comparability import convention_difference
 from splateval.scores.signature import Signature
@@ -20,7 +21,7 @@ def legend(table: Table, config: TableConfig, summary: Summary) -> list[str]:
         return caveats(table, config)
     cells = [cell for row in table.rows for cell in row.cells]
     sentences = [_average(table, config), *_protocol(table)]
-    if any(cell.deviation for cell in cells):
+    if any(shows_deviation(*pair) for row in table.rows for pair in zip(row.cells, table.columns, strict=True)):
         sentences.append("\u00b1 is the standard deviation over n runs.")
     if summary.baseline:
         sentences.append(f"Differences from {summary.baseline.label} are in parentheses.")

@@ -30,6 +30,7 @@ class Table:
     rows: list[Row]
     legend: list[str] = field(default_factory=list)
     checks: dict[str, Labelled] = field(default_factory=dict)
+    names_metric: bool = False  # in its title
 
     @property
     def has_repeats(self) -> bool:

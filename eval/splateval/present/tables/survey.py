@@ -6,16 +6,24 @@ from pathlib import Path
 
 from splateval.errors import InputError
 from splateval.present.escaping import csv_text
+from splateval.present.tables.model import Table
 from splateval.scenes.benchmarks import BENCHMARKS
 from splateval.scores.numbers import decimal_mean
 from splateval.store.readers.entry import GAUSSIANS, SIZE, Entry
+from splateval.study.marks import Mark
 from splateval.study.model import Study
 from splateval.words import file_name
 
 _COLUMNS = {"PSNR": "PSNR", "SSIM": "SSIM", "LPIPS": "LPIPS", SIZE: "Size [Bytes]", GAUSSIANS: "#Gaussians"}
 
 
-def survey_files(study: Study, folder: Path) -> dict[Path, bytes]:
+def survey_files(study: Study, tables: list[Table], folder: Path) -> dict[Path, bytes]:
+    """Its files have no room for marks, so those of `tables` become notes, and any error stops it."""
+    if study.errors:
+        raise InputError("\n".join([*study.errors, "Nothing was written."]))
+    for row in (row for table in tables for row in table.rows):
+        for mark in {mark for cell in row.cells for mark in cell.reasons} - {Mark.UNKNOWN}:
+            study.note(f"the survey's files do not show this about {row.method.name}: {mark.meaning}.")
     files = {}
     for scene in study.scenes:
         rows = [[m.label, *(_value(m.runs[scene], key) for key in _COLUMNS)] for m in study.methods if scene in m.runs]

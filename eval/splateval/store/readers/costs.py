@@ -23,12 +23,15 @@ _WEIGHTS = (".pt", ".pth", ".ckpt", ".npy", ".npz", ".bin", ".pkl", ".safetensor
 _NUMBER = re.compile(r"(?<![\w.])-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
 
 
-def read_costs(model: Path, name: str) -> dict[str, Scores]:
+def read_costs(model: Path, name: str, split: str = "test") -> dict[str, Scores]:
     """From the files of the very checkpoint that the method `name`, such as ours_30000, was rendered from."""
     family, step = split_step(name)
     values: dict[str, Any] = {}
     if step is not None and re.fullmatch(r"|r-?\d+", family):  # not ours_30000_pruned, whose model is another
         values = _of_gsplat(model, step) | _of_checkpoint(model, step)
+    rendered = (read_json(model / split / name / "render.json") or {}).get("model")  # by `splateval render`
+    if isinstance(rendered, dict) and not (values and rendered.get("path", "").endswith("point_cloud.ply")):
+        values = {GAUSSIANS: rendered.get("gaussians"), SIZE: rendered.get("bytes")}
     return {key: Scores(COSTS[key], mean=float(value)) for key, value in values.items() if is_number(value)}
 
 

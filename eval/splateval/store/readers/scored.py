@@ -2,39 +2,54 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from splateval.scenes.pairing import SUFFIXES, is_hidden
 from splateval.scores.model import FileRecord, MethodResult
 from splateval.store.folder import ResultFolder, read_json
-from splateval.store.readers.entry import Entry, split_step
+from splateval.store.readers.entry import FEWEST_GAUSSIANS, GAUSSIANS, SIZE, TRAINING, Entry, is_number, split_step
 from splateval.store.results_json import agree
 
 _COMPRESSED = (".png", ".jpg", ".jpeg", ".webp")
 
 
-def read_scored(folder: ResultFolder) -> list[Entry]:
-    evaluation, results = folder.read_evaluation(), read_json(folder.results) or {}
+def read_scored(folder: ResultFolder, renamed: Path | None = None) -> list[Entry]:
+    """With `renamed`, only that file, which is a results.json under another name."""
+    evaluation, path = (None, renamed) if renamed else (folder.read_evaluation(), folder.results)
+    document = read_json(path) or {}
+    results = {name: values for name, values in document.items() if isinstance(values, dict)}
     records = evaluation.results() if evaluation else {}
     model = Path(os.path.normpath(folder.path.resolve() / evaluation.scene)) if evaluation else folder.path
     entries, per_view = [], None
-    for name in dict.fromkeys([*records, *(name for name, values in results.items() if isinstance(values, dict))]):
-        entry = Entry(
-            folder.evaluation if name in records else folder.results,
-            folder.path,
-            MethodResult(name, origin="results.json"),
+    for name in dict.fromkeys([*records, *results]) or ([] if document or evaluation else [""]):
+        file, place = (
+            folder.evaluation if name in records else path,
+            renamed.with_suffix("") if renamed else folder.path,
         )
-        entry.family, entry.step = split_step(name)
-        entry.model = model
+        family, step = split_step(name)
+        entry = Entry(file, place, MethodResult(name, origin="results.json"), step, family)
+        entry.model = None if renamed else model
         entries.append(entry)
-        values = results[name] if isinstance(results.get(name), dict) else {}
+        values = results.get(name, {})
         if name in records:
             _enter_record(entry, records[name], values)
         if not entry.problem and (others := [key for key in values if key not in entry.result.scores]):
-            per_view = per_view or read_json(folder.per_view) or {}
+            per_view = per_view or (not renamed and read_json(folder.per_view)) or {}
             views = per_view[name] if isinstance(per_view.get(name), dict) else {}
             for key in others:
-                entry.add(key, values[key], per_view=views.get(key))
+                _enter_foreign(entry, key, values[key], views.get(key))
     return entries
+
+
+def _enter_foreign(entry: Entry, key: str, value: Any, per_view: Any) -> None:
+    is_count = key == GAUSSIANS and is_number(value) and value >= FEWEST_GAUSSIANS
+    if key in (GAUSSIANS, SIZE, TRAINING) and not is_count:
+        entry.unclear[key] = (
+            f"{entry.file} does not give the unit of its {key}. Declare the column in the config:"
+            f' {key}: {{file: results.json, key: "{{name}}/{key}", unit: ..., scale: 1}}.'
+        )
+    else:
+        entry.add(key, value, per_view=per_view)
 
 
 def _enter_record(entry: Entry, record: MethodResult, published: dict[str, float]) -> None:
@@ -61,16 +76,6 @@ def changed_image(entry: Entry) -> str | None:
         found = (name for name in _names_in(renders) if name.lower().endswith(SUFFIXES) and not is_hidden(name))
         return next((f"{entry.result.source}/{name}" for name in found if name not in entry.result.views), None)
     return None
-
-
-def later_checkpoint(entry: Entry) -> str | None:
-    """A folder of renders beside the entry's own, with a higher step."""
-    if not (entry.model and entry.step and f"/{entry.name}/" in entry.result.source):
-        return None
-    steps = {name: split_step(name) for name in _names_in((entry.model / entry.result.source).parent.parent)}
-    return next(
-        (name for name, (family, step) in steps.items() if family == entry.family and (step or 0) > entry.step), None
-    )
 
 
 def _names_in(folder: Path) -> list[str]:

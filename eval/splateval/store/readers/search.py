@@ -1,110 +1,209 @@
-"""Finds result files of every kind below the paths that a user gives."""
+"""Finds result files of every kind below the paths that a user gives. What is not read is named."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from splateval.errors import InputError, SplatevalError
 from splateval.scenes.pairing import is_hidden
 from splateval.scenes.walker import expand, subfolders
+from splateval.scores.model import MethodResult
 from splateval.store.folder import ResultFolder, UnreadableError, read_json
-from splateval.store.readers.entry import Entry
+from splateval.store.readers import cells, trainers
+from splateval.store.readers.entry import Entry, split_step
 from splateval.store.readers.scored import read_scored
-from splateval.store.readers.sheets import read_sheet
-from splateval.store.readers.trainers import read_trainer_file
+from splateval.store.readers.sheets import read_results_sheet
 from splateval.words import listing, natural_order
 
-_LARGEST = 1 << 20  # bytes; a larger file is a log or a list of cameras
-_OURS = ("results", "evaluation", "per_view")
+_OUR_FILE = re.compile(r"(results|evaluation|per_view)(?:_(.+))?\.json")
+_RENDERS = re.compile(r"renders|test_preds_-?\d+")
+_NO_RESULTS = re.compile(r"gt(_-?\d+)?|gt-color|point_cloud|node_modules|site-packages")  # folders
+_HEAD_BYTES = 1 << 20  # a file that names no metric this early is a log or a list of cameras
 
 
 @dataclass
 class Search:
-    """`variant` picks among splateval's files. `unscored` are model folders without results."""
+    """`variant` picks among splateval's files. `declared` are keys that make a sheet one of results."""
 
     split: str = "test"
     variant: str = ""
+    declared: Collection[str] = ()
     entries: list[Entry] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    unscored: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     roots: list[Path] = field(default_factory=list)
-    _other_variants: set[str] = field(default_factory=set)
+    _variants: set[str] = field(default_factory=set)
+    _unread: list[Path] = field(default_factory=list)
 
     def add(self, paths: Iterable[str | os.PathLike[str]]) -> None:
-        found: dict[tuple[str | None, ...], Entry] = {}
+        found: dict[tuple[object, ...], Entry] = {}
         given = expand(paths)
         for label in given:
-            path = Path(os.path.abspath(label))
-            if not path.exists():
-                raise InputError(f"{label} does not exist. Check the path.")
-            known = len(self.errors)
-            entries = list(self._below(path, set()) if path.is_dir() else self._named_file(path))
-            if not entries and len(self.errors) == known and (len(given) == 1 or path.is_dir()):
-                self.errors.append(f"found no results in {label}. {self._remedy()}")
-            if entries:
-                self.roots.append(path)
+            entries = self._at(label, is_alone=len(given) == 1)
             files = {file: os.path.realpath(file) for file in {entry.file for entry in entries}}
             for entry in entries:
-                first = found.setdefault((files[entry.file], entry.name, entry.dataset, entry.scene, entry.run), entry)
+                names = entry.name, entry.family, entry.step, entry.dataset, entry.scene, entry.run
+                worksheet = entry.place.name if entry.place.parent == entry.file.with_suffix("") else ""
+                first = found.setdefault((files[entry.file], worksheet, *names), entry)
                 if first.result.scores != entry.result.scores:
-                    self.errors.append(
-                        f"{entry.file} has two different rows for {entry.name} {entry.scene or ''}. Keep one."
-                    )
-                    first.result.scores = {}
-        self.entries = list(found.values())
-        if not self.entries:
-            raise InputError("\n".join(self.errors) or f"found no results in {listing(given)}.")
+                    where = entry.scene or entry.dataset or entry.place.name
+                    first.problem = f"{entry.file} has two different rows for it on {where}. Keep one."
+        self.entries = self._preferred(list(found.values()))
+        if self._variants:
+            self.notes.append(f"not shown are the results of other settings. {self._remedy()}")
+        if self._unread:
+            self.notes.append(f"not read: {listing(map(str, self._unread))}. To use such a file, give its path.")
+
+    def _at(self, label: str, is_alone: bool) -> list[Entry]:
+        path = Path(os.path.abspath(label))
+        if not path.exists():
+            raise InputError(f"{label} does not exist. Check the path.")
+        known = len(self.errors)
+        entries = list(self._below(path, set())) if path.is_dir() else self._read(path, is_named=True)
+        if entries:
+            self.roots.append(path)
+        if len(self.errors) > known or any(not entry.pending for entry in entries):
+            return entries
+        if path.suffix.lower() in (*cells.SUFFIXES, ".xls", ".ods") and path.is_file():
+            self.errors.append(
+                f"found no results in {label}. A sheet is a CSV or .xlsx file with headings such as"
+                " Method, Scene or Dataset, and PSNR."
+            )
+        elif is_alone or (path.is_dir() and not entries):  # a wildcard sweeps up other files too
+            self.errors.append(f"found no results in {label}. {self._remedy()}")
+        return entries
 
     def _remedy(self) -> str:
-        if self._other_variants:
-            return f"Choose with --variant among: {listing(natural_order(self._other_variants), 10)}."
+        if self._variants:
+            return f"Choose with --variant among: {listing(natural_order(self._variants), 10)}."
         return "Run `splateval score` first, or give another path."
 
-    def _named_file(self, path: Path) -> list[Entry]:
-        kind, _, variant = path.stem.replace("per_view", "results").partition("_")
-        if path.suffix == ".json" and kind in _OURS:
-            return self._read(path) or self._scored(ResultFolder(path.parent, variant))
-        return self._read(path)
+    def _preferred(self, entries: list[Entry]) -> list[Entry]:
+        """Scores of a model's saved images go before the trainer's own, and both before a mere folder of renders."""
+        real = {model: model and os.path.realpath(model) for model in {entry.model for entry in entries}}
+        by_model = defaultdict(list)
+        for entry in entries:
+            by_model[real[entry.model]].append(entry)
+        kept, passed_over = [], []
+        for entry in entries:
+            scored = [other for other in by_model[real[entry.model]] if not other.pending] if entry.model else []
+            if entry.pending:
+                others = (
+                    scored if entry.name else [other for other in by_model[real[entry.model]] if other.name] + scored
+                )
+                if not any(other.name.startswith(entry.name) or _is_trainers(other) for other in others):
+                    kept.append(entry)
+            elif _is_trainers(entry) and not all(map(_is_trainers, scored)):
+                passed_over.append(str(entry.file))
+            else:
+                kept.append(entry)
+        if passed_over:
+            self.notes.append(f"results.json goes before the trainer's own {listing(dict.fromkeys(passed_over), 3)}.")
+        return kept
 
     def _below(self, folder: Path, seen: set[str]) -> Iterator[Entry]:
         try:
             names = natural_order(name for name in os.listdir(folder) if not is_hidden(name))
-            ours = ResultFolder(folder, self.variant)
-            if {ours.results.name, ours.evaluation.name} & set(names):
-                own = (ours.evaluation.name not in names and self._read(ours.results)) or self._scored(ours)
-                if own:
-                    yield from own
-                    return
-            self._other_variants |= {name[11:-5] for name in names if name.startswith("evaluation_")}
-            entries = [
-                entry for name in names if not name.startswith("per_view") for entry in self._read(folder / name)
-            ]
-            yield from entries
-            if "cfg_args" not in names:
-                for child in subfolders(folder, seen):
+            if "cfg_args" in names or {"renders", "cfg.yml"} <= set(names):
+                yield _pending(folder, "")
+            for name in names:
+                if name.lower().endswith((".json", ".txt", *cells.SUFFIXES)) and not name.startswith("~$"):
+                    yield from self._found(folder / name, names)
+            for child in subfolders(folder, seen):
+                if _RENDERS.fullmatch(child.name) and folder.parent.name == self.split:
+                    if any(name.startswith("gt") for name in names):
+                        yield _pending(folder.parent.parent, folder.name)
+                elif not _NO_RESULTS.fullmatch(child.name) and not (child.name == "renders" and "gt" in names):
                     yield from self._below(child, seen)
-            elif not entries:
-                self.unscored.append(folder)
         except OSError as error:
             self.errors.append(f"cannot read {error.filename}: {error.strerror}. Check its permissions.")
 
-    def _scored(self, folder: ResultFolder) -> list[Entry]:
-        try:
-            return read_scored(folder)
-        except SplatevalError as error:
-            self.errors.append(str(error))
-            return []
-
-    def _read(self, path: Path) -> list[Entry]:
-        suffix = path.suffix.lower()
-        if suffix not in (".json", ".csv", ".tsv") or not path.is_file() or path.stat().st_size > _LARGEST:
-            return []
-        try:
-            return read_trainer_file(path, read_json(path) or {}, self.split) if suffix == ".json" else read_sheet(path)
-        except UnreadableError as error:  # most JSON files in a model's folder are none of our business
-            if path.name.startswith(("val_step", "results-", "output.")):
-                self.errors.append(str(error))
-        except SplatevalError as error:
-            self.errors.append(str(error))
+    def _found(self, path: Path, beside: list[str]) -> list[Entry]:
+        ours = _OUR_FILE.fullmatch(path.name)
+        if not ours:
+            return self._read(path, is_named=False)
+        files = ResultFolder(path.parent, ours[2] or "")
+        if path.name != (files.evaluation.name if files.evaluation.name in beside else files.results.name):
+            return []  # the three files are read together
+        # street_gaussians names the split that others leave out.
+        if files.variant == self.variant or (
+            files.variant == "test" and not self.variant and "results.json" not in beside
+        ):
+            return self._read(path, is_named=False)
+        if files.variant.isdecimal() and (entries := self._read(path, is_named=False)):
+            return entries
+        self._variants.add(files.variant or "''")
         return []
+
+    def _read(self, path: Path, is_named: bool) -> list[Entry]:
+        try:
+            entries = self._by_kind(path, is_named) if path.is_file() else []
+        except SplatevalError as error:
+            self.errors.append(str(error))
+            if isinstance(error, UnreadableError) and _OUR_FILE.fullmatch(path.name):
+                return [_pending(path.parent, "")]  # so that its scene is known to be missing
+            return []
+        for entry in entries:
+            if not (entry.result.scores or entry.unclear or entry.problem):
+                entry.problem = "it holds no numbers. Render and score it again."
+        return entries
+
+    def _by_kind(self, path: Path, is_named: bool) -> list[Entry]:
+        if match := trainers.MULTINERF_FILE.fullmatch(path.name):
+            return trainers.read_multinerf(path, int(match[1]))
+        match = trainers.GSPLAT_FILE.fullmatch(path.name) or trainers.LIGHTNING_FILE.fullmatch(path.name)
+        if match and not (is_named or trainers.is_split(match[1], self.split)):
+            return []
+        suffix = path.suffix.lower()
+        if match and suffix == ".csv":
+            return trainers.read_lightning(path, int(match[2]))
+        if suffix == ".json":
+            is_expected = bool(match) or path.name.startswith(("results-", "output."))
+            return self._json(path, is_named, is_expected)
+        if suffix not in cells.SUFFIXES:
+            return []
+        is_large = suffix in (".csv", ".tsv") and path.stat().st_size > _HEAD_BYTES
+        if is_named or not is_large or _names_a_metric(path):
+            if entries := read_results_sheet(path, self.declared, self.notes):
+                return entries
+            if not is_named and _names_a_metric(path) and not any(str(path) in note for note in self.notes):
+                self._unread.append(path)
+        return []
+
+    def _json(self, path: Path, is_named: bool, is_expected: bool) -> list[Entry]:
+        if ours := _OUR_FILE.fullmatch(path.name):
+            files = ResultFolder(path.parent, ours[2] or "")
+            document = {} if files.results.is_file() and files.evaluation.is_file() else read_json(path) or {}
+            entries = trainers.read_trainer_file(path, document, is_named) or read_scored(files)
+            if not entries and not is_named and document:
+                self._unread.append(path)
+            return entries
+        if not (is_expected or _names_a_metric(path)):
+            return []  # most JSON files in a model's folder are none of our business
+        document = read_json(path) or {}
+        entries = trainers.read_trainer_file(path, document, is_named)
+        by_method = any(isinstance(values, dict) and "PSNR" in values for values in document.values())
+        if not entries and by_method and is_named:
+            return read_scored(ResultFolder(path.parent), path)
+        if not entries and (by_method or {"psnr", "PSNR"} & document.keys()) and not path.name.startswith("per_view"):
+            self._unread.append(path)
+        return entries
+
+
+def _names_a_metric(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"psnr" in file.read(_HEAD_BYTES).lower()
+
+
+def _is_trainers(entry: Entry) -> bool:
+    return entry.result.origin not in ("splateval", "results.json")
+
+
+def _pending(model: Path, name: str) -> Entry:
+    family, step = split_step(name)
+    entry = Entry(model, model, MethodResult(name), step, family, model=model, pending=True)
+    entry.problem = "it is not scored yet"
+    return entry

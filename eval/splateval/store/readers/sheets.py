@@ -1,100 +1,152 @@
-"""CSV files of published numbers: one file per scene as in the compression survey, or a column of scenes."""
+"""Sheets of numbers: a row for each method and scene or dataset, or the layout of a printed table."""
 
-import csv
-import io
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from splateval.errors import InputError
-from splateval.metrics.table import METRICS
-from splateval.scores.model import MethodResult
-from splateval.store.readers.entry import FPS, GAUSSIANS, SIZE, TRAINING, Entry
-from splateval.words import plain
+from splateval.scenes.benchmarks import benchmarks_called, known_scene
+from splateval.scores.model import MethodResult, MetricInfo
+from splateval.store.readers.cells import Sheet, is_blank, read_sheets
+from splateval.store.readers.entry import SHEET, Entry
+from splateval.store.readers.units import Heading, NoUnitError, parse_heading, parse_value
+from splateval.words import listing, plain
 
-_NAMES = {  # where two headings have one role, the later wins
-    "model": "method", "method": "method", "submethod": "method", "scene": "scene", "dataset": "dataset",
-    "run": "run", "seed": "run",
+_ROLES = {  # where two headings have one role, the later wins
+    "model": "method", "methods": "method", "method": "method", "submethod": "method",
+    "scene": "scene", "scenes": "scene", "dataset": "dataset", "benchmark": "dataset", "run": "run", "seed": "seed",
+    "iteration": "step", "step": "step", "checkpoint": "step", "marks": "marks",
 }  # fmt: skip
-_QUANTITIES: dict[str, tuple[str, float]] = {
-    **{plain(key + unit): (key, 1) for key, metric in METRICS.items() for unit in ("", metric.unit)},
-    "sizebytes": (SIZE, 1), "sizemb": (SIZE, 1e6), "gaussians": (GAUSSIANS, 1), "fps": (FPS, 1),
-    "trainings": (TRAINING, 1), "trainingmin": (TRAINING, 60),
-}  # fmt: skip
-_BLANK = re.compile(r"[-\u2013\u2014]*|n/?a|nan|none|null|#n/a", re.IGNORECASE)
 _SUMMARY = re.compile(r"(mean|average|avg|total|overall)\W*(\(.*\))?", re.IGNORECASE)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([., '\u2019\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_DERIVED = re.compile(r".+ (std|n|difference|low|high|q1|q3)")  # as `table` writes them
 
 
-def read_sheet(path: Path) -> list[Entry]:
-    """Nothing, if no row names a metric beside a method or a scene."""
-    from charset_normalizer import from_bytes
+class _Column(NamedTuple):
+    """`where` is the scene or dataset that a printed table's heading names."""
 
-    text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
-    for delimiter in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(unicodedata.normalize("NFC", text), newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        try:
-            for row in reader:
-                headings = [plain(cell) for cell in row]
-                if _QUANTITIES.keys() & headings and {"method", "scene"} & set(map(_NAMES.get, headings)):
-                    return list(_entries(path, headings, ((reader.line_num, cells) for cells in reader)))
-        except csv.Error as error:
-            raise InputError(f"{path}, line {reader.line_num}: {error}. Save it again as CSV.") from error
-    return []
+    heading: Heading
+    where: str = ""
 
 
-def _entries(path: Path, headings: list[str], rows: Iterator[tuple[int, list[str]]]) -> Iterator[Entry]:
-    if twice := [name for name in headings if name in _QUANTITIES and headings.count(name) > 1]:
-        raise InputError(f"{path} has two columns {twice[0]}. Keep one, with a row for each method and scene.")
-    if "dataset" in headings and "scene" not in headings:
-        raise InputError(f"{path} has datasets but no scenes, and means are formed from scenes. Add a Scene column.")
-    last = max(place for place, heading in enumerate(headings) if heading)
-    for line, row in rows:
-        cells = _without_comment(row, headings)
-        if not any(cells) or list(map(plain, row)) == headings:
-            continue
-        if any(cells[last + 1 :]):
-            raise InputError(f"{path}, line {line} has more cells than the header. Quote cells that hold a separator.")
-        texts = dict(zip(headings, cells, strict=False))
-        named = {
-            role: re.sub(r"^'(?=[=+@-])", "", texts[heading]) for heading, role in _NAMES.items() if heading in texts
+def read_results_sheet(path: Path, declared: Collection[str], notes: list[str]) -> list[Entry]:
+    """Nothing, if no row names a metric, a cost or a `declared` key beside a method, scene, dataset or step."""
+    wanted = set(map(plain, declared))
+
+    def is_wanted(heading: Heading) -> bool:
+        return heading.is_known or plain(heading.key) in wanted
+
+    def is_header(row: list[str]) -> bool:
+        named = {_ROLES.get(plain(cell)) for cell in row} & {"method", "scene", "dataset", "step"}
+        has_numbers = any(is_wanted(column.heading) for cell in row for column in _readings(cell))
+        is_printed = len(row) > 2 and not row[0] and sum(parse_heading(cell).is_known for cell in row) > 1
+        return len(named - {"step"}) > 1 or (has_numbers and bool(named or is_printed))
+
+    sheets = read_sheets(path, is_header)
+    return [entry for sheet in sheets for entry in _entries(path, sheet, len(sheets) > 1, wanted, notes)]
+
+
+def _readings(text: str) -> Iterator[_Column]:
+    """The heading whole, and then split into a place and a quantity at each space."""
+    yield _Column(parse_heading(text))
+    for space in re.finditer(r"\s+", text[:100]):
+        yield _Column(parse_heading(text[space.end() :]), text[: space.start()])
+
+
+def _columns(path: Path, sheet: Sheet, roles: dict[str, int], wanted: set[str]) -> dict[int, _Column]:
+    texts = {place: text for place, text in enumerate(sheet.headings) if text and plain(text) not in _ROLES}
+    columns = {place: _Column(parse_heading(text)) for place, text in texts.items()}
+    if not roles.keys() & {"scene", "dataset"}:
+        readings = {place: list(_readings(text)) for place, text in texts.items()}
+        known = {
+            place: next((c for c in found if c.heading.is_known or plain(c.heading.key) in wanted), None)
+            for place, found in readings.items()
         }
-        entry = Entry(path, path.with_suffix(""), MethodResult(named.get("method", ""), origin="CSV"))
-        entry.family = entry.name
-        entry.scene, entry.dataset, entry.run = named.get("scene"), named.get("dataset") or None, named.get("run", "")
-        for heading, cell in zip(headings, cells, strict=False):
-            if heading in _QUANTITIES and not _BLANK.fullmatch(cell):
-                key, factor = _QUANTITIES[heading]
-                entry.add(key, _number(cell, key, factor, f"{path}, line {line}") * factor)
-        if entry.result.scores and not any(map(_SUMMARY.fullmatch, named.values())):
-            if "" in (named.get("method"), entry.scene):
+        places = {column.where for column in known.values() if column} - {""}
+        for place, found in readings.items():
+            columns[place] = known[place] or next((c for c in found if c.where in places), found[0])
+        if len(set(columns.values())) < len(columns):  # a row of datasets stands over a row of metrics
+            for place, column in columns.items():
+                columns[place] = column._replace(where=next(filter(None, sheet.above[place::-1]), ""))
+    columns = {place: column for place, column in columns.items() if not _DERIVED.fullmatch(texts[place])}
+    keys = [(column.where, column.heading.key) for column in columns.values()]
+    for where, key in keys:
+        if keys.count((where, key)) > 1:
+            raise InputError(f"{path} has two columns {key}. Keep one, with a row for each method and scene.")
+    return columns
+
+
+def _entries(path: Path, sheet: Sheet, is_one_of_many: bool, wanted: set[str], notes: list[str]) -> Iterator[Entry]:
+    headings = list(map(plain, sheet.headings))
+    roles = {role: headings.index(heading) for heading, role in _ROLES.items() if heading in headings}
+    if not roles.keys() & {"method", "scene", "dataset", "step"}:
+        roles["method"] = 0
+    columns = _columns(path, sheet, roles, wanted)
+    if roles.keys() == {"step"} and path.stem != "metrics":
+        notes.append(f"{path} names no method or scene, and may be a log of the training. It is not used.")
+        return
+    place = path.parent if roles.keys() == {"step"} else path.with_suffix("") / (sheet.title if is_one_of_many else "")
+    places = {column.where for column in columns.values()}
+    used = set(roles.values())
+    for line, cells in sheet.rows:
+        named = {role: re.sub(r"^'(?=[=+@-])", "", cells[at]) for role, at in roles.items()}
+        if any(_SUMMARY.fullmatch(named.get(role, "")) for role in ("method", "scene", "dataset")):
+            continue
+        entries: dict[str, Entry] = {}
+        for at, column in columns.items():
+            if not is_blank(cells[at]):
+                entry = entries.get(column.where) or _entry(path, place, named, column.where, places)
+                is_needed = column.heading.is_known or plain(column.heading.key) in wanted
+                if enter_value(entry, column.heading, cells[at], f"{path}, line {line}", is_needed):
+                    entries[column.where] = entry
+                    used.add(at)
+        for entry in entries.values():
+            is_placed = entry.scene or entry.dataset or not roles.keys() & {"scene", "dataset"}
+            if named.get("method") == "" or not is_placed:
                 raise InputError(f"{path}, line {line} has numbers but no name. Fill in its method and scene.")
+            if "submethod" in headings and not (entry.scene or entry.quoted):  # the survey's <scene>.csv
+                entry.scene = place.name
             yield entry
+    unused = [text for at, text in enumerate(sheet.headings) if at not in used and any(c[at] for _, c in sheet.rows)]
+    if unused:
+        notes.append(f"{path}: not used are the columns {listing((text or '(no heading)' for text in unused), 8)}.")
 
 
-def _without_comment(row: list[str], headings: list[str]) -> list[str]:
-    """A # ends the row, unless it is part of a name or is a spreadsheet's error value."""
-    cells: list[str] = []
-    for place, cell in enumerate(map(str.strip, row)):
-        is_name = place < len(headings) and headings[place] in _NAMES
-        if comment := re.search(r"^# " if is_name else r"(?:^|\s)#(?![A-Z/0]+[!?]|N/A|#)", cell):
-            return [*cells, cell[: comment.start()].strip()]
-        cells.append(cell)
-    return cells
+def _entry(path: Path, place: Path, named: dict[str, str], where: str, places: set[str]) -> Entry:
+    entry = Entry(path, place, MethodResult(named.get("method", ""), origin=SHEET), method=named.get("method"))
+    entry.scene, entry.dataset = named.get("scene") or None, named.get("dataset") or None
+    entry.run = "/".join(filter(None, (named.get("run"), named.get("seed"))))
+    if step := re.fullmatch(r"(?:\w+_)?(\d+)(?:\.0)?([kK])?", named.get("step", "")):
+        entry.step = int(step[1]) * (1000 if step[2] else 1)
+    elif named.get("step"):
+        entry.family = named["step"]
+    if named.keys() == {"step"}:
+        entry.model = place
+    for mark in filter(None, named.get("marks", "").split("; ")):
+        if not mark.startswith(("Quoted", "Unknown convention")):  # which hold for every sheet
+            entry.result.warnings.append(mark)
+    # People call a scene a dataset, and the other way round.
+    name = where or entry.scene or entry.dataset or (place.name if benchmarks_called(place.name) else None)
+    if name and not (entry.scene and entry.dataset):
+        scene, dataset = re.fullmatch(r"(.*?)(?: \((.*)\))?", name, re.DOTALL).groups()  # type: ignore[union-attr]
+        is_own_scene = bool(entry.scene) or ("Other scenes" in places and name != "Other scenes")
+        if known_scene(scene) or (is_own_scene and not benchmarks_called(name) and not name.endswith(" scenes)")):
+            entry.scene, entry.dataset = (scene, dataset) if where else (name, None)
+        else:
+            entry.scene, entry.dataset, entry.quoted = None, name, True
+    return entry
 
 
-def _number(cell: str, key: str, factor: float, where: str) -> float:
-    """Scores stay below a thousand, so their comma is a decimal one. Counts and bytes come grouped in thousands."""
-    text = cell.lstrip("'").replace("\u2212", "-").replace("\u221e", "inf")
-    grouped = _GROUPED.fullmatch(text) if key in (GAUSSIANS, SIZE, FPS, TRAINING) else None
-    if grouped and ((factor == 1 and key in (GAUSSIANS, SIZE)) or not re.fullmatch(r"\d+[.,]\d+", text)):
-        text = text.replace(grouped[1], "")
-    elif grouped and "," in text:
-        raise InputError(f"{where}: the comma in {cell} may mark decimals or thousands. Write the number without it.")
+def enter_value(entry: Entry, heading: Heading, text: str, where: str, is_needed: bool = True) -> bool:
+    """False for a cell of some other column that holds no number."""
     try:
-        return float(text.replace(",", ".").replace("_", "?"))
-    except ValueError:
-        raise InputError(f"{where}: {key} is {cell!r}, which is not a number. Correct it, or leave it empty.") from None
+        value, unit = parse_value(text, heading)
+    except NoUnitError as error:
+        entry.unclear[heading.key] = f"{entry.file}: the heading of {heading.key} {error}."
+        return True
+    except ValueError as error:
+        if not is_needed:
+            return False
+        raise InputError(f"{where}: {heading.key} is {text!r}, {error}. Correct it, or leave it empty.") from None
+    entry.add(heading.key, value, info=None if heading.is_known else MetricInfo(unit=unit))
+    return True

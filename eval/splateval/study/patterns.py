@@ -1,0 +1,85 @@
+"""`--pattern`, which says how paths end, and the patterns to offer where that is not known."""
+
+import re
+import shlex
+from collections import defaultdict
+
+from splateval.errors import InputError
+from splateval.scenes.benchmarks import known_scene
+from splateval.study.draft import Draft
+from splateval.study.facts import SEED, shared_length
+from splateval.words import listing, natural_order
+
+_FIELDS = ("method", "dataset", "scene", "run")
+
+
+class Pattern:
+    def __init__(self, text: str) -> None:
+        pieces = re.split(r"\{(\w*)\}", text.replace("\\", "/").strip("/"))
+        fields = pieces[1::2]
+        if not fields or set(fields) - set(_FIELDS) or fields.count("scene") > 1:
+            names = ", ".join("{" + name + "}" for name in _FIELDS)
+            raise InputError(f"a pattern uses some of {names}, and {{scene}} at most once.")
+        expression = "".join(
+            "([^/]+?)" if place % 2 else re.escape(piece).replace(r"\*", "[^/]*") for place, piece in enumerate(pieces)
+        )
+        self.text, self._fields, self._expression = text, fields, re.compile(f"/{expression}$")
+
+    def read(self, draft: Draft) -> dict[str, str] | None:
+        """The fields of a result's folder, or else of its file. A field that stands twice joins its folders."""
+        for path in (draft.entry.place, draft.entry.file):
+            if match := self._expression.search(path.as_posix()):
+                found = list(zip(self._fields, match.groups(), strict=True))
+                return {name: "/".join(text for field, text in found if field == name) for name in self._fields}
+        return None
+
+
+def readings(unplaced: list[Draft], placed: list[Draft]) -> list[str]:
+    """A question for each set of folders of one depth, with the pattern for every reading that no fact rules out."""
+    by_depth = defaultdict(list)
+    for draft in unplaced:
+        by_depth[len(draft.entry.place.parts)].append(draft)
+    questions = []
+    for drafts in by_depth.values():
+        patterns = [Pattern(text) for text in _candidates([draft.entry.place.parts for draft in drafts])]
+        fitting = [pattern for pattern in patterns if all(_agrees(pattern, draft) for draft in placed)] or patterns
+        options = ", or ".join(f"--pattern {shlex.quote(p.text)} ({_effect(p, drafts)})" for p in fitting)
+        folders = listing(dict.fromkeys(str(draft.entry.place) for draft in drafts), 3)
+        hint = " They have different ground truth." if len({draft.truth for draft in drafts} - {None}) > 1 else ""
+        questions.append(f"no fact says which scene is in {folders}, so they enter no mean.{hint} Give {options}.")
+    return questions
+
+
+def _candidates(paths: list[tuple[str, ...]]) -> list[str]:
+    """Each level that varies may be the scene. Where only one does, so may its neighbour, or half of its names."""
+    first = max(1, min(shared_length(paths), len(paths[0]) - 1) - 1)  # a folder that all share is the anchor
+    levels = [set(names) for names in zip(*(path[first:] for path in paths), strict=True)]
+    seeds = {place: "{run}" for place, names in enumerate(levels) if all(map(SEED.fullmatch, names))}
+    free = [place for place in range(len(levels)) if place not in seeds]
+    varying = [place for place in free if len(levels[place]) > 1] or free[-1:]
+
+    def pattern(fields: dict[int, str]) -> str:
+        fixed = [re.sub("[{}]", "*", min(names)) for names in levels]
+        return "/".join((seeds | fields).get(place, name) for place, name in enumerate(fixed))
+
+    if len(varying) > 1:
+        return [pattern(dict.fromkeys(varying, "{method}") | {scene: "{scene}"}) for scene in varying]
+    level = varying[0]
+    other = next((place for place in reversed(free) if place != level), -1)
+    found = [pattern({level: "{scene}", other: "{method}"}), pattern({level: "{method}", other: "{scene}"})]
+    for separator in "_-":
+        if all(separator in name.strip(separator) for name in levels[level]):
+            found += [
+                pattern({level: text.replace(" ", separator)}) for text in ("{scene} {method}", "{method} {scene}")
+            ]
+    return found
+
+
+def _agrees(pattern: Pattern, draft: Draft) -> bool:
+    scene = (pattern.read(draft) or {}).get("scene")
+    return scene is None or not draft.scene or (known_scene(scene) or scene) == draft.scene
+
+
+def _effect(pattern: Pattern, drafts: list[Draft]) -> str:
+    scenes = natural_order({(pattern.read(draft) or {}).get("scene", "") for draft in drafts})
+    return f"scene{'s' if len(scenes) > 1 else ''} {listing(scenes, 3)}"

@@ -198,7 +198,7 @@ def test_numbers_in_names_are_no_checkpoints(table, tmp_path):
 
 def test_rows_come_in_numeric_order():
     names = ["l_1e-5", "l_0.0005", "l_0.004", "l_0.02", "l_0.1", "l_7", "l_30"]
-    assert sorted(names[::-1], key=numeric_order) == names
+    assert sorted(set(names), key=numeric_order) == names
 
 
 def test_explain_lists_every_result(cli, tmp_path, monkeypatch):

@@ -43,7 +43,7 @@ def one_line(text: str) -> str:
 def _latex_character(character: str) -> str | None:
     if character in _LATEX or character.isascii():
         return _LATEX.get(character, character)
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     if base.isascii() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
     simpler, kind = unicodedata.normalize("NFKC", character), unicodedata.decomposition(character)

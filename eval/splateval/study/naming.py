@@ -48,12 +48,16 @@ def _drafts(entries: list[Entry], roots: list[Path]) -> list[Draft]:
     folders = [root for root in roots if root.is_dir()] or roots
     top = shared_length([root.parts for root in folders]) - 1
     sources = {model: source_of(model) for model in {entry.model for entry in entries} if model}
+    truths: dict[Path, str] = {}  # one folder is one scene, whatever its methods were scored against
+    for entry in entries:
+        if entry.place not in truths and (truth := ground_truth_of(entry.result)):
+            truths[entry.place] = truth
     drafts = []
     for entry in entries:
         parts = list(entry.place.parts)
         source = sources[entry.model] if entry.model else []
         start = max(1, min(top, len(parts) - 3))
-        drafts.append(Draft(entry, parts, start, top, source, ground_truth_of(entry.result)))
+        drafts.append(Draft(entry, parts, start, top, source, truths.get(entry.place)))
     return drafts
 
 

@@ -29,7 +29,7 @@ def cell_text(cell: Cell, column: Column) -> tuple[str, str]:
         return MISSING, ""
     decimals, rest = column.quantity.info.decimals, ""
     if shows_deviation(cell, column):
-        rest += f" \u00b1 {printed(cell.deviation, decimals)}"
+        rest += f" \u00b1 {printed(cell.deviation or 0, decimals)}"
     if cell.quartiles:
         rest += f" [{', '.join(printed(value, decimals) for value in cell.quartiles)}]"
     if cell.difference is not None:

@@ -1,4 +1,4 @@
-"""Rendering beside a scalar renderer, and a whole `render` beside scoring its views.
+"""Rendering beside a scalar renderer and peers, and a whole `render` beside scoring its views.
 
 The case of ten million Gaussians needs 3 GB of disk, and runs only with --only "10 million".
 """
@@ -7,8 +7,9 @@ import numpy as np
 
 from benchmarks import scalar_renderer
 from benchmarks.inputs import Bench, score
-from benchmarks.timing import SPLATEVAL, interleaved, process, show, show_times, usage
-from splateval.api.splats import Camera, load_gaussians
+from benchmarks.render_peers import peer
+from benchmarks.timing import ROOT, SPLATEVAL, interleaved, process, show, show_times, usage
+from splateval.api.splats import Camera, load_cameras, load_gaussians
 from splateval.splats.rasterizer import Rasterizer
 from splateval.splats.rules import Rules
 from support import splats
@@ -62,25 +63,30 @@ def _camera(pinhole: splats.Pinhole) -> Camera:
     return Camera(**pose, width=pinhole.width, height=pinhole.height, fx=pinhole.focal, fy=pinhole.focal)
 
 
-def _one_view(case: str, rasterizer: Rasterizer, camera: Camera, repeats: int, with_scalar: bool) -> None:
+def _one_view(case: str, rasterizer: Rasterizer, camera: Camera, repeats: int, other: str | None = None) -> None:
+    """With `other`, beside that peer and the scalar renderer."""
     rivals = {"ours": lambda: rasterizer.render(camera, Rules())}
-    if with_scalar:
-        model = rasterizer.gaussians
-        arrays = [
-            np.array(a, order="C") for a in (model.means, model.scales, model.rotations, model.opacities, model.sh)
-        ]
+    if other:
+        names = ("means", "scales", "rotations", "opacities", "sh")
+        arrays = [np.array(getattr(rasterizer.gaussians, name), order="C") for name in names]
         rivals["scalar numba"] = lambda: scalar_renderer.render(arrays, camera)
         splats.assert_parity(*(splats.as_bytes(render()) for render in rivals.values()))
+        rivals |= peer(other, arrays, camera)
     show_times(f"{case}, one view", interleaved(rivals, repeats))
 
 
 def run(bench: Bench) -> None:
+    if bench.wants(case := "8,000 Gaussians at 400x300"):
+        example = ROOT / "examples/tabletop/model"
+        _one_view(case, Rasterizer(load_gaussians(example)), load_cameras(example)[0], bench.repeats, "metal_gauss")
     for millions in (1, 3, 10):
         case = f"{millions} million Gaussians"
         if not bench.wants(case) or (millions == 10 and not bench.only):
             continue
         model = bench.folder / case / "model"
-        _one_view(case, *write_scene(model.parent, millions * MILLION), bench.repeats, with_scalar=millions == 1)
+        _one_view(
+            case, *write_scene(model.parent, millions * MILLION), bench.repeats, "gausscam" if millions == 1 else None
+        )
         render = [*SPLATEVAL, "render", "-m", model, "--force"]
         show(f"{case}, time and peak memory", usage(*render))
         rivals = {"render": process(*render), "score": process(*score(model))}

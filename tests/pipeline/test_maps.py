@@ -39,10 +39,11 @@ def test_the_lpips_map_has_the_scored_network_and_input(seeded_weights):
     np.testing.assert_allclose(found["lpips"], expected, atol=1e-5)
 
 
-def test_dychecks_map_averages_to_its_score():
+@pytest.mark.parametrize("scored", ["SSIM-valid", "PSNR"])
+def test_dychecks_map_averages_to_its_score(scored):
     inside = np.indices((40, 52)).sum(0) > 30
     masked = Pair(*(np.float32(image * inside[..., None]) for image in (RENDER, TRUTH)), 255, inside)
-    found = MapMaker(["ssim"]).maps(masked, stored("SSIM-valid", preparation=["mask-dycheck"]))
+    found = MapMaker(["ssim"]).maps(masked, stored(scored, preparation=["mask-dycheck"]))
     assert found["ssim"].mean() == pytest.approx(formulas.dycheck_ssim(RENDER, TRUTH, inside), abs=1e-6)
 
 

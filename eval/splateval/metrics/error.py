@@ -31,7 +31,7 @@ def mae(pairs: Pairs) -> Array:
 
 def psnr(pairs: Pairs) -> Array:
     """-10 log10(MSE), with no cap: equal images give infinity."""
-    return 0.0 - _decibels(pairs, mse(pairs))
+    return 0.0 - _decibels(pairs, mse(pairs))  # a plain minus would give -0.0 for white against black
 
 
 def channel_psnr(pairs: Pairs) -> Array:
@@ -42,7 +42,7 @@ def channel_psnr(pairs: Pairs) -> Array:
 def sre(pairs: Pairs) -> Array:
     """10 log10(sum gt² / sum (gt - render)²). Equal images give infinity, even if black."""
     error, signal = pairs.backend.error_and_signal(pairs.renders, pairs.truths).T
-    return _decibels(pairs, signal + (error == 0)) - _decibels(pairs, error)
+    return _decibels(pairs, pairs.xp.where(error == 0, 1, signal)) - _decibels(pairs, error)
 
 
 def sam(pairs: Pairs) -> Array:

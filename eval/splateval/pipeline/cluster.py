@@ -41,10 +41,10 @@ def _worker_check(paths: list[str]) -> Callable[[], str | None]:
             return f"has no splateval. Install version {version} there."
         if splateval.__version__ != version:
             return f"has splateval {splateval.__version__}, not {version}. Install the same version everywhere."
-        missing = next((path for path in paths if not os.path.exists(path)), None)
-        return (
-            missing and f"cannot see {missing}. Workers need the scenes under the same paths, on a shared file system."
-        )
+        for path in paths:
+            if not os.path.exists(path):
+                return f"cannot see {path}. Workers need the scenes under the same paths, on a shared file system."
+        return None
 
     return find_fault
 

@@ -22,7 +22,7 @@ from splateval.metrics.maps import absolute_error, block_psnr
 from splateval.metrics.metric import Metric
 from splateval.metrics.pairs import Pairs
 from splateval.metrics.ssim import SSIM_FACTORS, ssim_factor_maps, ssim_maps
-from splateval.metrics.table import LPIPS, SSIM
+from splateval.metrics.table import LPIPS, METRICS, SSIM
 from splateval.scores.signature import Signature
 
 Maps = dict[str, np.ndarray]
@@ -76,7 +76,10 @@ def _maps(pairs: Pairs, signatures: Collection[Signature], kinds: Collection[str
 
 
 def _metric_maps(pairs: Pairs, signatures: Collection[Signature], kinds: Collection[str]) -> dict[str, Array]:
-    ssim, lpips = _as_scored(SSIM, signatures), _as_scored(LPIPS, signatures)
+    default_ssim = (
+        METRICS["SSIM-valid"] if pairs.mask_policy == "dycheck" else SSIM
+    )  # the only one that DyCheck defines
+    ssim, lpips = _as_scored(default_ssim, signatures), _as_scored(LPIPS, signatures)
     stacks = {}
     if "ssim" in kinds:
         stacks["ssim"] = replace(ssim, function=ssim_maps).compute(pairs)

@@ -92,7 +92,7 @@ class NumbaBackend:
 
     def halve(self, image: np.ndarray, pad_odd: bool) -> np.ndarray:
         height, width, channels = image.shape
-        top, left = height % 2 * pad_odd, width % 2 * pad_odd
+        top, left = (height % 2, width % 2) if pad_odd else (0, 0)
         parts = _parts(image)
         halved = np.empty((len(parts), (height + top) // 2, (width + left) // 2, channels // len(parts)), np.float32)
         for (part,), output in zip(parts, halved, strict=True):

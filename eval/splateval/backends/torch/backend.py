@@ -160,7 +160,7 @@ class TorchBackend:
         return torch.linalg.vector_norm(normal, dim=-1) * squares.sqrt() * (x != 0).any(-1), dot
 
     def halve(self, image: torch.Tensor, pad_odd: bool) -> torch.Tensor:
-        padding = (image.shape[0] % 2 * pad_odd, image.shape[1] % 2 * pad_odd)
+        padding = (image.shape[0] % 2, image.shape[1] % 2) if pad_odd else (0, 0)
         return functional.avg_pool2d(_floats(image).permute(2, 0, 1), 2, padding=padding).permute(1, 2, 0)
 
     def window_means(self, x: Images, y: Images, window: Window, c1: float, c2: float) -> torch.Tensor:
@@ -233,7 +233,8 @@ class TorchBackend:
         step, length = self._pixel_rows(x, _WINDOW_BYTES), window.output_length(height)
         readers = _Rows(x, step), _Rows(y, step)
         signs = torch.arange(1.0, -2, -2, device=self.device).view(2, 1, 1, 1, 1)
-        for start, stop in ((start, min(start + step, length)) for start in range(0, length, step)):
+        for start in range(0, length, step):
+            stop = min(start + step, length)
             # Whole margins are read and then cut, so that a mirror always has enough rows.
             first, last = max(start - reach, 0), min(stop + reach, height)
             a, b = (read(first, last, torch.contiguous_format) for read in readers)

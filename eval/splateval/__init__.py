@@ -14,6 +14,7 @@ _EXPORTS = {
     "api.functions": "avge brisque channel_psnr dists dssim fid flip fsim fsimc issm lpips mae ms_ssim mse niqe psnr"
     " rmse sam sre ssim ssim_pyramid uiq",
     "api.jobs": "EvaluationError evaluate",
+    "api.results": "Tables load table",
     "api.scores": "measure",
     "api.splats": "Camera Gaussians load_cameras load_gaussians render",
     "errors": "SplatevalError",
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
     from splateval.api.functions import *  # noqa: F403
     from splateval.api.jobs import EvaluationError as EvaluationError
     from splateval.api.jobs import evaluate as evaluate
+    from splateval.api.results import Tables as Tables
+    from splateval.api.results import load as load
+    from splateval.api.results import table as table
     from splateval.api.scores import measure as measure
     from splateval.api.splats import *  # noqa: F403
     from splateval.scores.findings import Finding as Finding

@@ -1,4 +1,5 @@
 import pickle
+import runpy
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import torch
 import splateval
 from support import formulas
 from support.networks import reference_lpips, tensor
-from support.scenes import pair, texture
+from support.scenes import ROOT, pair, texture
 
 PAIRS = [pair(seed=0), pair(seed=1), pair(33, 20, seed=2)]
 
@@ -45,3 +46,15 @@ def test_a_failed_update_adds_nothing():
     with pytest.raises(ValueError, match="PSNR needs a ground truth"):
         scores.update(PAIRS[0][0])
     assert scores.per_view == {"PSNR": [], "SAM": []}
+
+
+def test_the_training_example_logs_to_tensorboard(tmp_path, monkeypatch):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    monkeypatch.setattr("sys.argv", ["training_loop.py", str(tmp_path)])
+    example = runpy.run_path(ROOT / "examples/training_loop.py")
+    logged = EventAccumulator(str(tmp_path)).Reload().Scalars("validation/PSNR")
+    renders, photos = (example[name].detach().clamp(0, 1).numpy()[:, :, 8:] for name in ("model", "photos"))
+    expected = np.mean([formulas.psnr(render, photo, 1) for render, photo in zip(renders, photos, strict=True)])
+    assert [event.step for event in logged] == [10, 20, 30]
+    assert logged[0].value < logged[1].value < logged[2].value == pytest.approx(expected, abs=1e-4)

@@ -1,5 +1,7 @@
 """Each metric as a function. `measure` describes the shapes and the keywords that all of them share."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar

@@ -1,5 +1,7 @@
 """`measure`, and the options that every metric function takes."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Union
 
 import numpy as np

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 from splateval.backends.network import Comparison, Layer, Network, schedule
+from splateval.backends.numba import cpu, filters, stream
 from splateval.backends.numba.backend import NumbaBackend
 from support.scenes import pair, texture
 
@@ -85,8 +87,62 @@ def test_flat_runs_are_copied_correctly(backend, name, level):
     assert_matches_torch(backend, NETWORKS[name], render, truth)
 
 
+@pytest.fixture
+def int16_at_any_size(monkeypatch):
+    monkeypatch.setattr(stream, "FEWEST_PIXELS_FOR_INT16", 0)
+
+
+@pytest.mark.parametrize("spare_adders", [False, True])
+def test_plain_and_paired_products_are_right_on_any_cpu(monkeypatch, spare_adders):
+    monkeypatch.setattr(filters, "has_spare_adders", lambda: spare_adders)
+    unpacked = Network(tuple(map(replace, NETWORKS["groups"].layers)))
+    assert_matches_torch(NumbaBackend(2), unpacked, *pair(80, 110), tolerance=2e-6)
+
+
+@pytest.mark.parametrize("size", [(9, 9), (61, 100), (130, 47)])
+def test_int16_products_are_close(int16_at_any_size, size):
+    network, (render, truth) = NETWORKS["groups"], pair(*size)
+    assert_matches_torch(NumbaBackend(2, fast=True), network, render, truth, tolerance=1e-3)
+    fast, exact = (distances(NumbaBackend(2, fast), network, [render], truth)[-1] for fast in (True, False))
+    assert not np.array_equal(fast, exact)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 64])
+def test_int16_products_do_not_overflow_where_inputs_and_weights_are_parallel(int16_at_any_size, channels):
+    """One live channel gives the largest 16-bit value, and all 64 give the largest 32-bit sum."""
+    first, second = convolution(3, 64, 1), convolution(64, 64, 3, 1, 1)
+    first.weight[:], first.bias[:], second.weight[0] = 0, 0, 0
+    first.weight[:channels], first.bias[:channels], second.weight[0, :channels] = 0.1, 1, 0.02
+    assert_matches_torch(NumbaBackend(1, fast=True), Network((first, second)), *pair(30, 30), tolerance=1e-3)
+
+
+def test_small_views_are_exact_even_when_fast():
+    render, truth = pair(61, 100)
+    fast, exact = (distances(NumbaBackend(2, fast), NETWORKS["groups"], [render], truth) for fast in (True, False))
+    assert all(map(np.array_equal, fast, exact))
+
+
+@pytest.mark.parametrize(
+    ("name", "features", "int16", "adders"),
+    [
+        ("x86-64", "sse2", False, False),
+        ("haswell", "avx2", True, False),
+        ("znver2", "avx2 sse4a", False, False),
+        ("znver3", "avx2 sse4a", True, False),
+        ("skylake-avx512", "avx2 avx512f", False, False),
+        ("icelake-server", "avx2 avx512f avx512vnni", True, False),
+        ("znver4", "avx2 avx512f avx512vnni sse4a", True, True),
+        ("apple-m1", "neon", False, False),
+    ],
+)
+def test_which_cpus_take_which_products(monkeypatch, name, features, int16, adders):
+    monkeypatch.setattr(cpu, "features", lambda: frozenset(features.split()))
+    monkeypatch.setattr(cpu.binding, "get_host_cpu_name", lambda: name)
+    assert (cpu.gains_from_int16(), cpu.has_spare_adders()) == (int16, adders)
+
+
 @pytest.mark.parametrize(("name", "fast"), [("winograd", False), ("groups", False), ("groups", True)])
-def test_threads_and_neighbours_change_no_bit(name, fast):
+def test_threads_and_neighbours_change_no_bit(int16_at_any_size, name, fast):
     render, truth = pair(97, 260)
     alone = distances(NumbaBackend(1, fast), NETWORKS[name], [render], truth)
     for threads in (2, 7, 64):

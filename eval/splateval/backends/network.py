@@ -1,5 +1,6 @@
 """A chain of convolutions and poolings, and the order in which row bands pass through it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -24,9 +25,15 @@ class Layer:
     head: np.ndarray | None = None
     l2: bool = False
 
+    @property
+    def halves(self) -> bool:
+        """Whether it takes the maxima of whole 2x2 blocks."""
+        is_max_pooling = self.weight is None and not self.l2
+        return is_max_pooling and (self.size, self.stride, self.padding) == (2, 2, 0) and not self.round_up
+
     def output_length(self, length: int) -> int:
-        span = length + 2 * self.padding - self.size
-        return (span + (self.stride - 1) * self.round_up) // self.stride + 1
+        rounded = math.ceil if self.round_up else math.floor
+        return rounded((length + 2 * self.padding - self.size) / self.stride) + 1
 
     def rows_read(self, start: int, stop: int) -> range:
         """The input rows behind output rows start..stop, padding included."""

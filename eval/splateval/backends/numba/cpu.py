@@ -19,7 +19,8 @@ def gains_from_int16() -> bool:
     """Whether this CPU multiplies and adds pairs of 16-bit integers faster than it does floats."""
     if "avx512f" in features():
         return "avx512vnni" in features()  # without it, the separate addition takes a multiplier's turn
-    return "avx2" in features() and binding.get_host_cpu_name() not in ("bdver4", "znver1", "znver2")  # one multiplier
+    has_one_integer_multiplier = binding.get_host_cpu_name() in ("bdver4", "znver1", "znver2")
+    return "avx2" in features() and not has_one_integer_multiplier
 
 
 def has_spare_adders() -> bool:

@@ -20,10 +20,10 @@ Filters = PlainFilters | PairedFilters | Int16Filters
 _TAPS = GROUP * PANEL  # a thread's scratch holds one point of a group of inputs, and from here on the group's taps
 
 
-def pack_filters(pool: ThreadPool, weight: np.ndarray, fast: bool) -> Filters:
+def pack_filters(pool: ThreadPool, weight: np.ndarray, int16: bool) -> Filters:
     outputs, inputs, size, _ = weight.shape
     kind: type[Filters] = PlainFilters
-    if inputs % GROUP == 0 and fast:
+    if inputs % GROUP == 0 and int16:
         kind = Int16Filters
     elif inputs % GROUP == 0 and has_spare_adders():
         kind = PairedFilters

@@ -42,7 +42,7 @@ def test_a_full_disk_only_costs_time(compiles, tmp_path, monkeypatch):
 
     monkeypatch.setattr(Path, "write_bytes", over_quota)
     assert compiles() and compiles()
-    assert not list(tmp_path.glob("kernels/*/*"))
+    assert not list(tmp_path.glob("kernels/*/*")) and not cache.is_compiled(doubled.__module__)
 
 
 def test_two_kinds_of_cpu_never_share_a_file(compiles, tmp_path, monkeypatch):

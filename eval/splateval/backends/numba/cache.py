@@ -51,7 +51,8 @@ def code_folder(module: str) -> Path:
 
 def is_compiled(module: str) -> bool:
     """Whether kernels of this module, given by its full name, have been compiled before."""
-    return os.path.isdir(code_folder(module))
+    folder = code_folder(module)
+    return os.path.isdir(folder) and any(folder.glob("*"))  # a full disk leaves it empty
 
 
 def read_code(path: Path) -> bytes | None:

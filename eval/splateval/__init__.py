@@ -18,6 +18,7 @@ _EXPORTS = {
     "api.scores": "measure",
     "api.splats": "Camera Gaussians load_cameras load_gaussians render",
     "errors": "SplatevalError",
+    "pipeline.options": "ScoringOptions",
     "scores.findings": "Finding",
     "scores.model": "MethodResult RunResult SceneResult",
 }
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from splateval.api.results import table as table
     from splateval.api.scores import measure as measure
     from splateval.api.splats import *  # noqa: F403
+    from splateval.pipeline.options import ScoringOptions as ScoringOptions
     from splateval.scores.findings import Finding as Finding
     from splateval.scores.model import MethodResult as MethodResult
     from splateval.scores.model import RunResult as RunResult

@@ -61,7 +61,9 @@ def read_config(path: Path, kind: type[Config], section: str | None = None) -> C
 
 def _check_size(path: Path, data: bytes) -> None:
     """Before anything is built, since nesting exhausts the stack and aliases multiply."""
-    sizes, anchors, named = [0], [None], {None: 0}
+    sizes = [0]
+    anchors: list[str | None] = [None]
+    named: dict[str | None, int] = {}
     for event in yaml.parse(data, _Loader) if len(data) <= _LARGEST else ():
         if isinstance(event, yaml.CollectionStartEvent):
             sizes.append(1)
@@ -141,7 +143,8 @@ def _children(value: Any, kind: Any) -> tuple[dict[Any, Any], list[str]]:
 
 
 def _line_of(data: bytes, route: list[Any]) -> int:
-    node, line = yaml.compose(data, _Loader), 0
+    node: Any = yaml.compose(data, _Loader)
+    line = 0
     for step in route:
         if isinstance(node, yaml.MappingNode):
             found = [(key, value) for key, value in node.value if key.value == str(step)]

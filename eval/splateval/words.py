@@ -46,19 +46,6 @@ def alternatives(wrong: str, known: Collection[str]) -> str:
     return f"{suggestion(wrong, known)} Found: {listing(known, 13)}."
 
 
-def columns(rows: list[list[str]], left: int = 1) -> str:
-    """Aligned text. The first `left` columns are flush left."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = (
-        "  ".join(
-            cell.ljust(w) if place < left else cell.rjust(w)
-            for place, (cell, w) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in rows
-    )
-    return "\n".join(line.rstrip() for line in lines)
-
-
 def file_name(text: str) -> str:
     """`text` as one harmless part of a path."""
     return re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|]', "_", text)

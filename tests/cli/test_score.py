@@ -57,7 +57,11 @@ def test_output_is_the_originals(cli, scene, monkeypatch, compiled):
             f"  LPIPS: {lpips:>12.7f}",
             "",
         ]
-    assert (ran.status, ran.out, ran.err) == (0, "\n".join(lines) + "\n", "")
+    assert (ran.status, ran.out) == (0, "\n".join(lines) + "\n")
+    assert ran.err.splitlines() == [
+        f"Device: cpu ({'compiled' if compiled else 'torch'})",
+        *(f"{scene}, method {method}: 3 views" for method in results),
+    ]
 
 
 def test_shared_ground_truth_is_one_image(score, scene, monkeypatch):

@@ -51,11 +51,11 @@ def test_the_background_comes_from_the_option_or_the_model(score, scene, method)
         assert psnr_of(scene) == pytest.approx(formulas.psnr(render, truth * (alpha / 255) + (1 - alpha / 255) * level))
 
 
-def test_different_backgrounds_are_scored_with_a_warning(score, scene, method):
+def test_different_backgrounds_are_refused(score, scene, method):
     for side, level in (("renders", 255), ("gt", 0)):
         save(method / side / "00000.png", np.pad(texture(), [(5, 5), (5, 5), (0, 0)], constant_values=level))
     ran = score(scene)
-    assert ran.status == 0 and "backgrounds differ" in ran.err and "00000.png" in ran.err
+    assert ran.status == 2 and "--accept background" in ran.err and "00000.png" in ran.err
 
 
 def test_stems_pair_across_formats_and_a_lossy_render_is_noted(score, scene, method):
@@ -88,11 +88,13 @@ def test_a_perfect_view_is_infinite_and_named(score, scene, method):
         read_strict((scene / "evaluation.json").read_text())["methods"]["ours_7000"]["metrics"]["PSNR"]["mean"]
         == "Infinity"
     )
-    assert score(scene) == ran
+    again = score(scene)
+    assert again.out == ran.out and "infinite (00002.png)" in again.err
 
 
-def test_fly_through_frames_are_scored_with_a_warning(score, scene, method):
+def test_fly_through_frames_get_no_mean_until_accepted(score, scene, method):
     for view in range(3):
         save(method / f"gt/{view:05}.png", np.zeros((40, 48, 3), np.uint8))
-    ran = score(scene)
+    assert score(scene).status == 2 and "ours_7000" not in read(scene / "results.json")
+    ran = score(scene, "--accept", "placeholder-gt")
     assert ran.status == 0 and "blank" in ran.err and "same ground truth" in ran.err

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from splateval.scenes.methods import Search
 from splateval.scenes.training import training_options
 from splateval.scenes.walker import find_scenes
 from splateval.words import natural_order
@@ -14,7 +15,7 @@ from support.scenes import load, make_scene, modules_loaded_by, pair, read, save
 
 def found(*paths, **options):
     return [
-        (scene.name.as_posix(), [method.name for method in scene.methods]) for scene in find_scenes(paths, **options)
+        (scene.name.as_posix(), [method.name for method in scene.methods]) for scene in find_scenes(paths, Search(**options))
     ]
 
 

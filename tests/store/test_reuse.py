@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import splateval
-from splateval.pipeline import known_files
+from splateval.store import known_files
 from support import formulas
 from support.scenes import degraded, load, make_scene, modules_loaded_by, read, save, texture
 
@@ -90,7 +90,7 @@ def test_a_forks_keys_and_methods_survive(scene):
 
 def test_a_forks_keys_of_other_images_are_named(scene):
     (scene / "results.json").write_text(json.dumps({"ours_7000": {"PSNR": 1.5, "DISTS": 0.25}}))
-    (warning,) = evaluate(scene).scenes[0].methods["ours_7000"].warnings
+    warning, _ = evaluate(scene).scenes[0].methods["ours_7000"].warnings
     assert "DISTS" in warning and read(scene / "results.json")["ours_7000"]["DISTS"] == 0.25
 
 
@@ -183,8 +183,8 @@ def test_remembered_fingerprints_notice_a_change_behind_the_same_size_and_time(t
     render, truth = (
         save(tmp_path / f"scene/test/ours/{side}/0.bmp", texture(seed=len(side))) for side in ("renders", "gt")
     )
-    read_files, inspect = [], known_files.inspect_file
-    monkeypatch.setattr(known_files, "inspect_file", lambda path: read_files.append(path) or inspect(path))
+    read_files, inspect = [], known_files.read_file
+    monkeypatch.setattr(known_files, "read_file", lambda path: read_files.append(path) or inspect(path))
     assert [splateval.evaluate(tmp_path / "scene", metrics="PSNR").views_scored for _ in range(2)] == [1, 0]
     assert read_files == [render, truth]
     before = render.stat()

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from splateval.cli.options import _SETTINGS, add_scene_options, add_scoring_options, settings_from
+from splateval.cli.options import add_scene_options, add_scoring_options, given_options, render_if_asked, settings_from
 from splateval.config import read_config
 from splateval.errors import InputError
 from splateval.gate.tolerances import GateConfig
@@ -21,11 +21,18 @@ from splateval.scores.model import SceneResult
 from splateval.store.baseline import Baseline
 
 # A baseline has fields of its own for the first three. The others depend on the machine, and change no score.
-_NOT_RECORDED = ("split", "methods", "metrics", "device", "cluster", "weights", "results_folder", "output", "force")
-
-
-def given_options(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name in _SETTINGS if (value := getattr(options, name, None)) is not None}
+_NOT_RECORDED = (
+    "split",
+    "methods",
+    "metrics",
+    "device",
+    "cluster",
+    "weights",
+    "results_folder",
+    "output",
+    "force",
+    "forget",
+)
 
 
 def add_gate_options(parser: argparse.ArgumentParser) -> None:
@@ -46,6 +53,8 @@ def score_runs(options: argparse.Namespace, settings: Settings) -> list[SceneRes
     from splateval.cli.progress import Progress
     from splateval.pipeline.evaluate import evaluate_paths
 
+    if not render_if_asked(options, settings):
+        raise InputError("not every model could be rendered, so nothing was scored.")
     with closing(Progress(options.quiet)) as progress:
         return evaluate_paths(options.model_paths, settings, progress).scenes
 

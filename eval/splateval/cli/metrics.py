@@ -4,7 +4,7 @@ import argparse
 
 from splateval.cli.console import SUCCESS, say
 from splateval.metrics.table import all_metrics
-from splateval.words import columns
+from splateval.present.tables.aligned import aligned
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,5 +17,5 @@ def run(options: argparse.Namespace) -> int:
         better, scope = "higher" if metric.higher_is_better else "lower", "set" if metric.reduce else "view"
         text = str(metric.signature()) if options.signatures else metric.summary
         rows.append([key, better, metric.unit, f"{metric.smallest_side} px", scope, text])
-    say(columns(rows, left=len(rows[0])))
+    say(aligned(rows, left=len(rows[0])))
     return SUCCESS

@@ -1,48 +1,53 @@
 """The progress bar, and the lines that a run prints as it goes."""
 
 import sys
-import time
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from splateval.cli.console import complain, complain_all, say
+from splateval.cli.console import complain, complain_all, inform, say
 from splateval.pipeline.evaluate import Listener
-from splateval.scores.model import SceneResult
+from splateval.scores.model import MethodResult, SceneResult
+from splateval.words import counted
 
 
 class Progress(Listener):
-    """One bar for the whole run, and only on a terminal."""
+    """One bar for the whole run, and only on a terminal. Names the devices, and each method's number of views."""
 
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
         self._bar: Any = None
         self._views = self._total_views = 0
-        self._origin: tuple[float, int] | None = None
 
     def started(self, views: int, pixels: int) -> None:
-        if not self._quiet and sys.stderr.isatty():
+        if not self._quiet and sys.stderr and sys.stderr.isatty():
             from tqdm import tqdm
 
             self._total_views = views
-            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed} elapsed{postfix}"
+            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed} elapsed, {remaining} left"
             self._bar = tqdm(total=pixels, desc=f"0/{views} views", bar_format=layout, leave=False, dynamic_ncols=True)
 
     def advanced(self, views: int, pixels: int) -> None:
         if self._bar is not None and views:
-            now = time.monotonic()
-            # The first batch also paid for start-up, so the pace is measured from its end.
-            self._origin = self._origin or (now, self._bar.n + pixels)
-            since, done = now - self._origin[0], self._bar.n + pixels - self._origin[1]
             self._views += views
             self._bar.set_description_str(f"{self._views}/{self._total_views} views", refresh=False)
-            if done:
-                left = (self._bar.total - self._bar.n - pixels) * since / done
-                self._bar.set_postfix_str(f"{self._bar.format_interval(left)} left", refresh=False)
             self._bar.update(pixels)
 
     def noted(self, message: str) -> None:
         with self.paused():
             complain("note", message)
+
+    def devices_chosen(self, names: list[str]) -> None:
+        self._inform(f"Device: {', '.join(names) or 'none is needed, since all scores are stored'}")
+
+    def finished(self, scene: SceneResult) -> None:
+        for method in scene.methods.values():
+            if method.views:
+                self._inform(f"{scene.path}, method {method.name}: {describe_views(method)}")
+
+    def _inform(self, line: str) -> None:
+        if not self._quiet:
+            with self.paused():
+                inform(line)
 
     def paused(self) -> AbstractContextManager[Any]:
         return nullcontext() if self._bar is None else self._bar.external_write_mode()
@@ -52,21 +57,29 @@ class Progress(Listener):
             self._bar.close()
 
 
-class SceneProgress(Progress):
-    """Also prints each scene's warnings and errors, and with `values` its results in the original's words."""
+def describe_views(method: MethodResult) -> str:
+    views = method.views.values()
+    text = counted(len(views), "frame" if any(view.frame is not None for view in views) else "view")
+    if shares := [view.coverage for view in views if view.coverage is not None]:
+        text += f", of which the masks keep {sum(shares) / len(shares):.1%}"
+    return text
 
-    def __init__(self, quiet: bool, values: bool) -> None:
+
+class SceneProgress(Progress):
+    """Also prints each scene's results in the original's words, and its warnings and errors."""
+
+    def __init__(self, quiet: bool) -> None:
         super().__init__(quiet)
-        self._values = values and not quiet
         self._opening = [""]
 
     def finished(self, scene: SceneResult) -> None:
+        super().finished(scene)
         lines = [*self._opening, f"Scene: {scene.path}"]
         self._opening = []
         for method in scene.methods.values():
             width = max(map(len, ["LPIPS", *method.metrics]))
             lines += [f"Method: {method.name}", *(f"  {k:<{width}}: {v:>12.7f}" for k, v in method.metrics.items()), ""]
         with self.paused():
-            if self._values:
+            if not self._quiet:
                 say("\n".join(lines))
             complain_all(warning=scene.messages("warnings"), error=scene.messages("failures"))

@@ -1,11 +1,11 @@
 """`splateval score`, and metrics.py."""
 
 import argparse
-from collections import Counter
 from contextlib import closing
 
-from splateval.cli.console import BAD_INPUT, SUCCESS, complain, say
-from splateval.cli.options import add_scene_options, add_scoring_options, settings_from
+from splateval.cli.console import BAD_INPUT, SUCCESS, complain, complain_all, say
+from splateval.cli.options import add_scene_options, add_scoring_options, render_if_asked, settings_from
+from splateval.errors import InputError
 from splateval.pipeline.settings import Settings
 from splateval.words import counted, listing
 
@@ -15,46 +15,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dry-run", action="store_true", help="list scenes, methods, sizes and problems; score nothing"
     )
+    parser.add_argument("--n-views", metavar="N", help="InstantSplat passes it; it changes no image metric")
     add_scoring_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    settings = settings_from(options)
-    if options.dry_run:
-        return _dry_run(options.model_paths, settings)
     from splateval.cli.progress import SceneProgress
     from splateval.pipeline.evaluate import evaluate_paths
 
-    with closing(SceneProgress(options.quiet, values=True)) as progress:
+    settings = settings_from(options)
+    if options.dry_run:
+        if options.render:
+            raise InputError("--dry-run writes nothing, so it cannot --render. Give one of them.")
+        return _dry_run(options.model_paths, settings)
+    if options.n_views:
+        complain("note", "pose errors are not computed, so --n_views has no effect. Stored ones are kept.")
+    is_rendered = render_if_asked(options, settings)
+    with closing(SceneProgress(options.quiet)) as progress:
         result = evaluate_paths(options.model_paths, settings, progress)
     if result.failures and len(result.scenes) > 1:
         failed = [scene.path for scene in result.scenes if scene.messages("failures")]
         complain("error", f"{len(failed)} of {len(result.scenes)} scenes are incomplete: {listing(failed)}")
-    return BAD_INPUT if result.failures else SUCCESS
+    return SUCCESS if is_rendered and not result.failures else BAD_INPUT
 
 
 def _dry_run(paths: list[str], settings: Settings) -> int:
-    from splateval.pipeline.inspection import inspect_method
-    from splateval.pipeline.scene_job import is_archived, open_store, stored_name
-    from splateval.scenes.walker import find_scenes
+    from splateval.pipeline.evaluate import plan_paths
 
     status = SUCCESS
-    for scene in find_scenes(paths, settings.split, settings.methods):
-        say(f"Scene: {scene.label}")
-        problems = [f"{scene.label}: {problem}" for problem in scene.problems]
-        contents = open_store(scene, settings).read()
-        for method in scene.methods:
-            method.name = stored_name(method, contents.evaluation.methods)
-            if is_archived(method, contents):
-                say(f"  {method.name}: its renders are gone; the stored values are kept")
-                continue
-            stored = contents.evaluation.methods.get(method.name)
-            views, faults = inspect_method(scene, method, settings, stored, with_hash=False)
-            sizes = Counter(f"{view.width}x{view.height}" for view in views.values())
-            facts = [counted(len(method.views), "view"), listing(sizes), f"{method.layout} layout"]
-            say(f"  {method.name}: {', '.join(filter(None, facts))}")
-            problems += [f"{scene.label}, method {method.name}: {fault}" for fault in faults]
-        for problem in problems:
-            complain("error", problem)
+    for plan in plan_paths(paths, settings):
+        label = plan.scene.label
+        say(f"Scene: {label}")
+        failures = [f"{label}: {failure}" for failure in plan.failures]
+        for name in plan.archived:
+            say(f"  {name}: its renders are gone; the stored values are kept")
+        for method in plan.methods:
+            result, views = method.result, method.result.views
+            sizes = listing(dict.fromkeys(f"{view.width}x{view.height}" for view in views.values()))
+            to_score = len(views) if method.sequences else sum(bool(keys) for keys in method.needs.values())
+            facts = [counted(len(views or method.method.views), "view"), sizes, f"{result.layout} layout"]
+            say(f"  {result.name}: {', '.join(filter(None, facts))}, {to_score} to score")
+            failures += [f"{label}, method {result.name}: {failure}" for failure in result.failures]
+        complain_all(note=plan.notes, error=failures)
+        if failures:
             status = BAD_INPUT
     return status

@@ -63,7 +63,7 @@ def prepare(render: Picture, truth: Picture, mask: np.ndarray | None, preparatio
     if preparation.mask_policy and mask is not None:
         pair = _apply_mask(pair, planes[2], preparation.mask_policy)
     if preparation.luma:
-        x, y = (_luma(image, data_range, preparation.luma) for image in pair[:2])
+        x, y = (luma(image, data_range, preparation.luma) for image in pair[:2])
         if pair.inside is not None and preparation.mask_policy == "dycheck":  # which needs zeros, and black is 16
             x, y = (image * pair.inside[..., None] for image in (x, y))
         pair = pair._replace(render=x, truth=y)
@@ -166,7 +166,7 @@ def _apply_mask(pair: Pair, mask: np.ndarray, policy: str) -> Pair:
     return pair._replace(render=x, truth=y, inside=inside, coverage=coverage, mask=mask)
 
 
-def _luma(image: np.ndarray, data_range: float, swing: str) -> np.ndarray:
+def luma(image: np.ndarray, data_range: float, swing: str) -> np.ndarray:
     if image.shape[2] != 3:
         raise ImageError(f"luma needs RGB, and the images have {image.shape[2]} channels. Leave out --luma.")
     luma = np.einsum("hwc,c->hw", image, _BT601)[..., None]

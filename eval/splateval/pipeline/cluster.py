@@ -105,7 +105,7 @@ class ClusterExecutor:
 
     def load(self, recipe: Recipe, tasks: list[Task]) -> Readiness:
         self._client = self._client or self._connect(self._start_local_cluster(recipe))
-        self._paths = list({task.render.path.parent: str(task.render.path) for task in tasks}.values())
+        self._paths = list({task.path.parent: str(task.path) for task in tasks}.values())
         self._admit_workers()
         answers = self._client.run(load_on_worker, recipe, self._own_devices, workers=list(self._checked)).values()
         devices = Counter(name for answer in answers for name in answer.devices)
@@ -175,7 +175,7 @@ class ClusterExecutor:
         except Exception as error:
             self._admit_workers()  # names the cause, if it is a faulty newcomer or a lost scheduler
             return [
-                Outcome(task.number, f"no worker could score {task.render.path} ({error!r}). See their logs.")
+                Outcome(task.number, f"no worker could score {task.path} ({error!r}). See their logs.")
                 for task in batch
             ]
 

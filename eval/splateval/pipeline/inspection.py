@@ -3,111 +3,164 @@
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from splateval.errors import ImageError, InputError
-from splateval.images.fingerprints import FileInfo, inspect_file
+from splateval.images.findings.search import explain_sizes
+from splateval.images.options import Reading
+from splateval.images.picture import read_picture
 from splateval.images.prepare import check_sizes
+from splateval.images.video import VideoInfo, probe
+from splateval.images.views import panel_width
 from splateval.machine import usable_cores
-from splateval.pipeline.known_files import KnownFiles
 from splateval.pipeline.settings import Settings
 from splateval.scenes.masks import find_masks
-from splateval.scenes.model import Method, Scene, View
-from splateval.store.evaluation import FileRecord, MethodRecord, ViewRecord
-from splateval.words import listing
+from splateval.scenes.model import Frames, Method, Scene, View
+from splateval.scores.model import FileRecord, Panels, ViewResult
+from splateval.store.known_files import KnownFile, KnownFiles
+from splateval.words import counted
 
-_MOST_PROBLEMS = 5
+_Files = dict[Path, KnownFile | ImageError]
 
 
-def _inspect_all(paths: Iterable[Path], known: KnownFiles | None) -> dict[Path, FileInfo | ImageError]:
-    def inspect(share: list[Path]) -> dict[Path, FileInfo | ImageError]:
-        found: dict[Path, FileInfo | ImageError] = {}
+class Inspection(NamedTuple):
+    """The views, as yet without scores. `has_y_planes` holds for YUV videos of one range."""
+
+    views: dict[str, ViewResult]
+    problems: list[str]
+    has_y_planes: bool = False
+
+
+def inspect_method(
+    scene: Scene, method: Method, settings: Settings, reading: Reading, panels: Panels | None
+) -> Inspection:
+    problems, views = list(method.problems), method.views
+    videos: dict[Path, VideoInfo] = {}
+    masks: dict[str, Path] = {}
+    try:
+        if method.frames:
+            videos = {side: probe(side) for side in method.frames if isinstance(side, Path)}
+            views = _frame_views(method.frames, videos)
+        _check_names(method, views)
+    except InputError as error:
+        return Inspection({}, [*problems, str(error)])
+    try:
+        if settings.preparation.uses_masks and views:
+            masks = find_masks(settings.masks, scene, method, [view.name for view in views])
+    except InputError as error:
+        problems.append(f"{error} {settings.about_masks}".strip())
+    known = KnownFiles(scene.folder / method.source, trusted=not settings.given.get("force"))
+    files = _inspect_all([*(path for view in views for path in view[1:] if path), *masks.values()], known)
+    recorder, records = _Recorder(scene, method, files, videos), {}
+    times = next((video.times for video in videos.values()), None)
+    for place, view in enumerate(views):
+        try:
+            record = recorder.view(view, masks.get(view.name), panels, settings)
+        except ImageError as error:
+            problems.append(_with_rotation(str(error), view, files, reading) if not problems else str(error))
+            continue
+        if times:
+            record.frame, record.time = place, times[place]
+        records[view.name] = record
+    sides = [side for side in method.frames or () if side is not None]
+    are_yuv = bool(sides) and all(isinstance(side, Path) and videos[side].is_yuv for side in sides)
+    return Inspection(records, problems, are_yuv and len({video.is_full_range for video in videos.values()}) == 1)
+
+
+def _frame_views(frames: Frames, videos: dict[Path, VideoInfo]) -> list[View]:
+    """Frames pair by their order."""
+
+    def files(side: Path | list[Path]) -> list[Path]:
+        return [side] * len(videos[side].times) if isinstance(side, Path) else side
+
+    def where(side: Path | list[Path]) -> Path:
+        return side if isinstance(side, Path) else side[0].parent
+
+    renders = files(frames.renders)
+    truths = files(frames.truths) if frames.truths else [None] * len(renders)
+    if frames.truths and len(renders) != len(truths):
+        raise ImageError(
+            f"{where(frames.renders)} has {counted(len(renders), 'frame')}, but {where(frames.truths)} has"
+            f" {len(truths)}. Frames pair by their order, so cut both to the same frames."
+        )
+    return [View(f"{place:05}", *files) for place, files in enumerate(zip(renders, truths, strict=True))]
+
+
+def _check_names(method: Method, views: list[View]) -> None:
+    try:
+        "".join([method.name, method.source, *(view.name for view in views)]).encode()
+    except UnicodeEncodeError:
+        name = next(n for n in (method.source, *(view.name for view in views), method.name) if not n.isprintable())
+        raise InputError(f"the name {name!a} is not UTF-8, so no result file can hold it. Rename it.") from None
+
+
+def _inspect_all(paths: Iterable[Path], known: KnownFiles) -> _Files:
+    def inspect(share: list[Path]) -> _Files:
+        found: _Files = {}
         for path in share:
             try:
-                found[path] = known.inspect(path) if known else inspect_file(path, with_hash=False)
+                found[path] = known.inspect(path)
             except ImageError as error:
                 found[path] = error
         return found
 
-    recalled = {path: known and known.recall(path) for path in paths}
-    infos: dict[Path, FileInfo | ImageError] = {path: info for path, info in recalled.items() if info}
-    if unknown := [path for path, info in recalled.items() if not info]:
+    recalled = {path: known.recall(path) for path in dict.fromkeys(paths)}
+    files: _Files = {path: file for path, file in recalled.items() if file}
+    if unknown := [path for path, file in recalled.items() if not file]:
         # Threads gain only on large files; on small ones they would just fight over the GIL.
         is_large = os.path.isfile(unknown[0]) and unknown[0].stat().st_size > 1 << 17
         threads = min(usable_cores(), 8) if is_large else 1
         with ThreadPoolExecutor(threads) as pool:
             for found in pool.map(inspect, (unknown[i::threads] for i in range(threads))):
-                infos |= found
-    if known:
-        known.save()
-    return infos
+                files |= found
+    known.save()
+    return files
 
 
-def inspect_method(
-    scene: Scene, method: Method, settings: Settings, stored: MethodRecord | None, with_hash: bool = True
-) -> tuple[dict[str, ViewRecord], list[str]]:
-    """Each view's record, as yet without scores, and all that is wrong with the method."""
-    problems = list(method.problems)
-    masks: dict[str, Path] = {}
-    if settings.masks and method.views:
+class _Recorder:
+    def __init__(self, scene: Scene, method: Method, files: _Files, videos: dict[Path, VideoInfo]) -> None:
+        self._files, self._videos, self._archive = files, videos, method.archive
+        self._prefix = os.path.join(scene.folder, "") if scene.folder.parts else ""
+        self._records: dict[Path, tuple[FileRecord, tuple[int, int]]] = {}
+
+    def view(self, view: View, mask: Path | None, panels: Panels | None, settings: Settings) -> ViewResult:
+        render, render_size = self._file(view.render)
+        truth, size = self._file(view.truth) if view.truth else (None, render_size)
+        if panels:
+            size = render_size = panel_width(view.render, size[0], panels), size[1]
         try:
-            masks = find_masks(settings.masks, scene, method.views)
-        except InputError as error:
-            problems.append(str(error))
-    known = KnownFiles(scene.folder / method.source, trusted=not settings.force) if with_hash else None
-    paths = [*(path for view in method.views for path in (view.render, view.truth)), *masks.values()]
-    files = _inspect_all(paths, known)
-    records = {}
-    for view in method.views:
-        try:
-            records[view.name] = _record(scene, view, masks.get(view.name), files, settings)
+            check_sizes(render_size, size, settings.preparation)
         except ImageError as error:
-            problems.append(str(error))
-    accepted = stored and stored.status == "complete" and stored.views.keys() == records.keys() and stored.fewer_views
-    absent = [] if accepted else method.absent or _vanished(records, stored)
-    if absent and not problems and not settings.fewer_views:
-        problems.append(
-            f"{scene.folder / method.source} lacks views that another method or an earlier run has:"
-            f" {listing(absent, 30)}. Render again, or give --fewer-views if that is meant."
-        )
-    return records, shortened(problems)
+            raise ImageError(f"{view.render}: {error}") from error
+        return ViewResult(*size, render, truth, self._file(mask)[0] if mask else None, panels)
+
+    def _file(self, path: Path) -> tuple[FileRecord, tuple[int, int]]:
+        if path not in self._records:
+            if isinstance(file := self._files[path], ImageError):
+                raise file
+            video = self._videos.get(path)
+            self._records[path] = self._record(path, file), (video.width, video.height) if video else file.size
+        return self._records[path]
+
+    def _record(self, path: Path, file: KnownFile) -> FileRecord:
+        if self._archive and path.is_relative_to(self._archive.unpacked):
+            member = path.relative_to(self._archive.unpacked).as_posix()
+            return FileRecord(self._archive.path.name, self._archive.path.stat().st_size, file.hash, member)
+        # From the scene where the file lies inside it, so that a scene can be moved.
+        text = str(path)
+        is_inside = text.startswith(self._prefix) and (self._prefix or not path.is_absolute())
+        route = text[len(self._prefix) :].replace(os.sep, "/") if is_inside else path.absolute().as_posix()
+        return FileRecord(route, file.bytes, file.hash)
 
 
-def _vanished(views: dict[str, ViewRecord], stored: MethodRecord | None) -> list[str]:
-    """The stored views that are gone, if the rest still show the same ground truth."""
-    old = stored.views if stored else {}
-    is_part = all(name in old and (view.canvas or view.gt.bytes == old[name].gt.bytes) for name, view in views.items())
-    return [name for name in old if name not in views] if is_part else []
-
-
-def shortened(problems: list[str]) -> list[str]:
-    problems = list(dict.fromkeys(problems))
-    more = len(problems) - _MOST_PROBLEMS
-    return problems[:_MOST_PROBLEMS] + ([f"{more} more like these."] if more > 0 else [])
-
-
-def _record(
-    scene: Scene, view: View, mask: Path | None, files: dict[Path, FileInfo | ImageError], settings: Settings
-) -> ViewRecord:
-    def checked(path: Path) -> tuple[FileRecord, tuple[int, int]]:
-        if isinstance(info := files[path], ImageError):
-            raise info
-        return FileRecord(_route(scene.folder, path), info.bytes, info.hash), info.size
-
-    (render, render_size), (truth, (width, height)) = checked(view.render), checked(view.truth)
-    if view.canvas and width % 2:
-        raise ImageError(f"{view.render} is {width} pixels wide, so it is not two images side by side. Move it away.")
-    size = (width // 2 if view.canvas else width, height)
-    try:
-        check_sizes(size if view.canvas else render_size, size, settings.preparation)
-    except ImageError as error:
-        raise ImageError(f"{view.render}: {error}") from error
-    return ViewRecord(*size, render, truth, checked(mask)[0] if mask else None, view.canvas)
-
-
-def _route(scene: Path, path: Path) -> str:
-    """From the scene where the file lies inside it, so that a scene can be moved."""
-    parts = path.parts
-    if parts[: len(scene.parts)] == scene.parts and path.is_absolute() == scene.is_absolute():
-        return "/".join(parts[len(scene.parts) :])
-    return path.absolute().as_posix()
+def _with_rotation(problem: str, view: View, files: _Files, reading: Reading) -> str:
+    """A pair whose sizes are transposed may fit once it is turned."""
+    render, truth = files[view.render], files[view.truth or view.render]
+    if isinstance(render, KnownFile) and isinstance(truth, KnownFile) and view.truth:
+        with suppress(ImageError):
+            if render.size == truth.size[::-1] != truth.size:
+                found = explain_sizes(read_picture(view.render, reading), read_picture(view.truth, reading))
+                return f"{problem.partition('. ')[0]}. {found}" if found else problem
+    return problem

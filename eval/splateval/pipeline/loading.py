@@ -4,17 +4,20 @@ import threading
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from splateval.errors import ImageError
+from splateval.images.findings.preview import preview_of
 from splateval.images.fingerprints import pixels_hash
-from splateval.images.options import Preparation, Reading
-from splateval.images.picture import Picture, read_mask, read_picture
+from splateval.images.options import Preparation
 from splateval.images.prepare import Pair, prepare
-from splateval.images.warnings import pair_warnings
-from splateval.pipeline.work import Batch, Outcome, Source, Task
+from splateval.images.views import ViewReader
+from splateval.pipeline.work import Batch, Outcome, Task
+from splateval.scores.model import Panels, fingerprint
 
 _PIXELS_AHEAD = 24_000_000
 
@@ -28,53 +31,60 @@ class Loaded(NamedTuple):
 
 
 class Loader:
-    """Reads the tasks of one batch. Equal files are decoded once, and equal ground truth becomes one object."""
+    """Reads the tasks of one batch. Equal ground truth becomes one object."""
 
-    def __init__(self, preparation: Preparation) -> None:
-        self._preparation = preparation
-        self._pictures: dict[tuple[str, Reading], Picture] = {}
+    def __init__(self, batch: Batch, preparation: Preparation) -> None:
+        self._batch, self._preparation = batch, preparation
+        self._reader = ViewReader()
         self._truths: dict[str, np.ndarray] = {}
+        for task in batch:
+            self._reader.request_frames(task.scene, task.view)
 
-    def pictures(self, task: Task) -> tuple[Picture, Picture]:
-        render = self._picture(task.render, task.reading)
-        return render.halves() if task.canvas else (render, self._picture(task.truth, task.reading))
-
-    def _picture(self, source: Source, reading: Reading) -> Picture:
-        if (source.hash, reading) not in self._pictures:
-            self._pictures[source.hash, reading] = read_picture(source.path, reading, source.hash)
-        return self._pictures[source.hash, reading]
-
-    def load(self, task: Task) -> Loaded:
-        try:
-            render, truth = self.pictures(task)
-            mask = read_mask(*task.mask) if task.mask else None
+    def load(self) -> list[Loaded]:
+        loaded = []
+        for task in self._batch:
             try:
-                pair = prepare(render, truth, mask, self._preparation)
+                loaded.append(self._load(task))
             except ImageError as error:
-                raise ImageError(
-                    f"{task.render.path}{f' with {task.mask.path}' if task.mask else ''}: {error}"
-                ) from error
+                loaded.append(Loaded(task, Outcome(task.number, str(error)), None))
+            except MemoryError:
+                loaded.append(
+                    Loaded(task, Outcome(task.number, f"{task.path} does not fit in memory. Free some."), None)
+                )
+        return loaded
+
+    def _load(self, task: Task) -> Loaded:
+        view = task.view
+        render, truth = self._reader.pictures(task.scene, view, task.reading, task.stored_luma)
+        mask = self._reader.mask(task.scene, view)
+        preparation = msgspec.structs.replace(self._preparation, luma=None) if task.stored_luma else self._preparation
+        try:
+            pair = prepare(render, truth, mask, preparation)
         except ImageError as error:
-            return Loaded(task, Outcome(task.number, str(error)), None)
-        except MemoryError:
-            return Loaded(task, Outcome(task.number, f"{task.render.path} does not fit in memory. Free some."), None)
-        fingerprint = pixels_hash(truth.pixels, truth.data_range)
-        prepared = fingerprint if pair.truth is truth.pixels else pixels_hash(pair.truth, pair.data_range)
+            with_mask = f" with {task.scene / view.mask.path}" if view.mask else ""
+            raise ImageError(f"{task.path}{with_mask}: {error}") from error
+        gt_pixels = self._reader.gt_hash(view, truth) if view.gt else None
         choices = task.reading.describe()
-        outcome = Outcome(
-            task.number,
-            gt_pixels=fingerprint,
+        view = replace(
+            view,
+            gt_pixels=gt_pixels,
+            fingerprint=fingerprint(gt_pixels, view.mask.hash if view.mask else None),
             reading={name: choices[name] for name in sorted({*render.choices, *truth.choices})},
             shift=pair.shift,
             coverage=pair.coverage,
-            warnings=pair_warnings(render, truth),
         )
-        return Loaded(task, outcome, pair._replace(truth=self._truths.setdefault(prepared, pair.truth)))
+        preview = preview_of(render, truth, pair, view.panels == Panels()) if task.wants_preview else None
+        if gt_pixels and len(self._batch) > 1:
+            is_as_read = pair.truth is truth.pixels and view.frame is None
+            identity = gt_pixels if is_as_read else pixels_hash(pair.truth, pair.data_range)
+            pair = pair._replace(truth=self._truths.setdefault(identity, pair.truth))
+        return Loaded(
+            task, Outcome(task.number, None, view, preview), pair if view.gt else pair._replace(truth=pair.render)
+        )
 
 
 def load_batch(batch: Batch, preparation: Preparation) -> list[Loaded]:
-    loader = Loader(preparation)
-    return [loader.load(task) for task in batch]
+    return Loader(batch, preparation).load()
 
 
 class Prefetcher:
@@ -94,7 +104,7 @@ class Prefetcher:
             pixels = sum(task.pixels for task in self._waiting[0])
             if self._ahead and pixels + sum(held for held, _ in self._ahead) > budget:
                 return
-            self._ahead.append((pixels, self._pool.submit(load_batch, self._waiting.popleft(), self._preparation)))
+            self._ahead.append((pixels, self._pool.submit(Loader(self._waiting.popleft(), self._preparation).load)))
 
     def __iter__(self) -> "Prefetcher":
         return self

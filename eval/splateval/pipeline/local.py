@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 
 from splateval.backends.backend import Backend
 from splateval.errors import SplatevalError
@@ -30,6 +30,9 @@ def load_metrics(recipe: Recipe) -> Readiness:
 
 
 class LocalExecutor:
+    def __init__(self, notify: Callable[[str], None], devices_chosen: Callable[[list[str]], None]) -> None:
+        self._notify, self._devices_chosen = notify, devices_chosen
+
     def load(self, recipe: Recipe, tasks: list[Task]) -> Readiness:
         return load_metrics(recipe)
 
@@ -49,7 +52,12 @@ class LocalExecutor:
                 finished.put(None)
 
         try:
-            backends = make_backends(recipe, cores, len(batches))
+            if not recipe.pixels:  # the images are only searched for findings, or scored as sequences
+                self._devices_chosen(["cpu"])
+                yield from ([outcome for _, outcome, _ in batch] for batch in loaded)
+                return
+            backends = make_backends(recipe, cores, len(batches), self._notify)
+            self._devices_chosen(list(dict.fromkeys(backend.name for backend in backends)))
             for backend in backends:
                 threading.Thread(target=drive, args=(backend,), name="splateval-score", daemon=True).start()
             running = len(backends)

@@ -94,13 +94,3 @@ def _as_scored(metric: Metric, signatures: Collection[Signature]) -> Metric:
     """A score without colour correction comes first, since the images are shown without it."""
     scored = [dict(signature.options) for signature in signatures if signature.formula == metric.formula]
     return metric.variant(metric.key, **min(scored, key=lambda options: "correction" in options, default={}))
-
-
-def view_maps(scene, settings, scored):  # type: ignore[no-untyped-def]
-    from splateval.pipeline.loading import Loader
-    from splateval.pipeline.method_job import MethodJob
-
-    signatures = [m.signature(list(settings.preparation.steps().values())) for m in settings.metrics if m.key in scored]
-    maker = MapMaker(KINDS if any(s.formula == "lpips" for s in signatures) else KINDS[:-1], settings.weights)
-    for name, task in MethodJob(scene, scene.methods[0], settings, None).tasks(0):
-        yield name, maker.maps(Loader(settings.preparation).load(task)[2], signatures)

@@ -1,163 +1,176 @@
-"""One method during a run: what it still needs, and what has come in."""
+"""One method during a run: collects its outcomes, and concludes once all have come in."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from splateval.errors import NotApplicableError
-from splateval.images.options import Reading
+from splateval.errors import ImageError, NotApplicableError
+from splateval.images.findings.search import FindingSearch
+from splateval.images.picture import Picture
+from splateval.images.views import ViewReader
 from splateval.metrics.metric import Metric
-from splateval.pipeline.inspection import inspect_method, shortened
+from splateval.pipeline.plan import MethodPlan
 from splateval.pipeline.settings import Settings
-from splateval.pipeline.work import Outcome, Source, Task
-from splateval.scenes.model import Method, Scene
-from splateval.scores.numbers import as_float32, to_score
-from splateval.store.evaluation import FileRecord, MethodRecord, MetricRecord, ViewRecord
-from splateval.store.reuse import merged
+from splateval.pipeline.work import Outcome, Task
+from splateval.scores.findings import Finding
+from splateval.scores.numbers import as_float32
+from splateval.store.policy import scene_mean
 from splateval.words import listing, natural_order
+
+_SMALL_MASK = 0.25  # of the frame
+_ABOUT_RENDERS = ("bit-depth", "lossy", "blank-renders", "out-of-range", "rotation-tag")
 
 
 class MethodJob:
-    """`record` holds the requested metrics alone; others are merged in from the disk when it is saved."""
-
-    def __init__(self, scene: Scene, method: Method, settings: Settings, stored: MethodRecord | None) -> None:
-        self.name = method.name
-        self.reading = Reading(settings.reading.background or scene.background, settings.reading.data_range)
-        self.needs: dict[str, tuple[str, ...]] = {}
-        self._folder, self._settings = scene.folder, settings
+    def __init__(self, plan: MethodPlan, scene: Path, settings: Settings) -> None:
+        self.plan, self.result = plan, plan.result
+        self._scene, self._settings = scene.absolute(), settings
+        self._has_read = False
+        self._saw_colour = True  # VMAF reads luma alone, and then the search must be made again in colour
+        self._search: FindingSearch | None = None
         self._errors: dict[str, str] = {}
         self._refusals: dict[str, dict[str, str]] = defaultdict(dict)
+        self._crashed: set[str] = set()
         self._features: dict[str, dict[str, Any]] = defaultdict(dict)
-        views, problems = inspect_method(scene, method, settings, stored)
-        self.record = MethodRecord("failed" if problems else "incomplete", method.layout, method.source, problems)
-        if problems:
-            return
-        self.record.views, self.record.fewer_views = views, bool(method.absent)
-        self.record.metrics = {metric.key: self._blank_record(metric) for metric in settings.metrics}
-        if not settings.force:
-            self._reuse(stored)
-        for name, view in self.record.views.items():
-            metrics = self.record.metrics.items()
-            if keys := tuple(key for key, m in metrics if (m.mean is None if m.per_set else key not in view.scores)):
-                self.needs[name] = keys
-        self._finish_if_done()
+        self._conclude_if_done()
 
-    def _blank_record(self, metric: Metric) -> MetricRecord:
-        signature = self._settings.signature(metric)
-        return MetricRecord(
-            signature, metric.higher_is_better, metric.decimals, metric.tolerance, metric.unit, bool(metric.reduce)
-        )
+    @property
+    def done(self) -> bool:
+        return not self.plan.needs and not self.plan.sequences
 
-    def _reuse(self, stored: MethodRecord | None) -> None:
-        wanted = self.record.metrics.keys()
-        self.record = merged(self.record, stored, self.reading.describe())
-        self.record.metrics = {key: self.record.metrics[key] for key in wanted}
-        for view in self.record.views.values():
-            view.scores = {key: score for key, score in view.scores.items() if key in wanted}
+    def tasks(self, first_number: int) -> Iterator[Task]:
+        """A view that only has to be read is left to the pass over all frames, if one will come."""
+        needs = {name: keys for name, keys in self.plan.needs.items() if keys or not self.plan.sequences}
+        for number, (name, keys) in enumerate(needs.items(), first_number):
+            yield self.task(number, name, keys, self._settings.preparation.luma == "studio")
+
+    def task(self, number: int, name: str, keys: tuple[str, ...], wants_luma: bool) -> Task:
+        wants_preview = not self.result.checked and name in self.plan.needs
+        stored_luma = wants_luma and self.plan.has_y_planes
+        self._saw_colour &= not (wants_preview and stored_luma) or self._settings.preparation.luma is not None
+        view = self.result.views[name]
+        return Task(number, name, self._scene, view, self.plan.reading, keys, stored_luma, wants_preview)
 
     def drop_metric(self, key: str, cause: str) -> None:
         """For a metric that cannot run at all."""
-        for name, keys in list(self.needs.items()):
+        for name, keys in list(self.plan.needs.items()):
             if key in keys:
                 self._refusals[key][name] = cause
-                self.needs[name] = tuple(other for other in keys if other != key)
-                if not self.needs[name]:
-                    del self.needs[name]
-        self._finish_if_done()
+                self.plan.needs[name] = tuple(other for other in keys if other != key)
+                if self.result.checked and not self.plan.needs[name]:
+                    del self.plan.needs[name]
+        for metric in [metric for metric in self.plan.sequences if metric.key == key]:
+            self.receive_sequence(metric, [], Outcome(0, refusals={key: cause}), None)
+        self._conclude_if_done()
 
-    def tasks(self, first_number: int) -> Iterator[tuple[str, Task]]:
-        folder = self._folder.absolute()
-
-        def source(file: FileRecord) -> Source:
-            return Source(folder / file.path, file.hash)
-
-        for number, (name, keys) in enumerate(self.needs.items(), first_number):
-            view = self.record.views[name]
-            mask, group = source(view.mask) if view.mask else None, f"{folder}/{name}" if view.canvas else view.gt.hash
-            size = view.width, view.height
-            yield (
-                name,
-                Task(number, source(view.render), source(view.gt), mask, view.canvas, size, self.reading, keys, group),
-            )
-
-    def receive(self, name: str, outcome: Outcome, weights: dict[str, str | None]) -> None:
-        del self.needs[name]
-        if outcome.error:
-            self._errors[name] = outcome.error
+    def receive(self, name: str, outcome: Outcome, weights: dict[str, Any]) -> None:
+        del self.plan.needs[name]
+        self._has_read = True
+        if outcome.view is None:
+            self._errors[name] = str(outcome.error)
         else:
-            self.record.views[name] = _updated(self.record.views[name], outcome)
-        for key in (*outcome.scores, *outcome.features):
-            metric = self.record.metrics[key]
-            metric.weights, metric.device, metric.versions = weights.get(key), outcome.device, outcome.versions
+            self.result.views[name] = outcome.view
+        if outcome.view and outcome.preview:
+            self._search = self._search or FindingSearch(list(self.result.views))
+            self._search.add(name, outcome.preview, outcome.view.gt_pixels or name)
+        for key, value in outcome.scores.items():
+            self.result.scores[key].per_view[name] = as_float32(value)
         for key, features in outcome.features.items():
             self._features[key][name] = features
-        for key, cause in outcome.refusals.items():
-            self._refusals[key][name] = cause
-        self._finish_if_done()
+        for key in (*outcome.scores, *outcome.features):
+            self._note_origin(key, outcome, weights.get(key))
+        self._note_refusals([name], outcome)
+        self._conclude_if_done()
 
-    def _finish_if_done(self) -> None:
-        record = self.record
-        if self.needs or record.status != "incomplete":
+    def receive_sequence(self, metric: Metric, values: list[float | None], outcome: Outcome, weights: Any) -> None:
+        """`values` has one for each frame, unless `outcome` says why not."""
+        self.plan.sequences.remove(metric)
+        if outcome.error:
+            self._errors[""] = outcome.error
+            self.plan.needs.clear()
+        if values:
+            scores, by_view = self.result.scores[metric.key], zip(self.result.views, values, strict=True)
+            scores.per_view = {name: as_float32(value) for name, value in by_view if value is not None}
+            scores.mean = scene_mean(scores.per_view.values())
+            self._note_origin(metric.key, outcome, weights)
+        self._note_refusals(list(self.result.views), outcome)
+        self._conclude_if_done()
+
+    def _note_origin(self, key: str, outcome: Outcome, weights: str | None) -> None:
+        scores = self.result.scores[key]
+        scores.weights, scores.device, scores.versions = weights, outcome.device, outcome.versions
+
+    def _note_refusals(self, names: list[str], outcome: Outcome) -> None:
+        self._crashed.update(outcome.crashes)
+        for key, cause in (outcome.refusals | outcome.crashes).items():
+            self._refusals[key] |= dict.fromkeys(names, cause)
+
+    def _conclude_if_done(self) -> None:
+        plan, result = self.plan, self.result
+        if not self.done or result.status != "incomplete":
             return
-        record.status = "failed" if self._errors else "complete"
-        record.failures = shortened([self._errors[name] for name in natural_order(self._errors)])
-        record.warnings = _view_warnings(record.views)
-        for metric in [] if self._errors else self._settings.metrics:
-            if len(self._features[metric.key]) == len(record.views):
-                self._combine(metric)
-            elif {"Infinity", "-Infinity"} <= {view.scores.get(metric.key) for view in record.views.values()}:
-                self._refusals[metric.key] = dict.fromkeys(
-                    record.views, f"{metric.key} has infinities of both signs, and no mean."
-                )
-            if refusals := self._refusals[metric.key]:
-                names = natural_order(refusals)
-                where = "" if len(names) == len(record.views) else f" ({listing(names)})"
-                messages = record.warnings if metric.key in self._settings.optional else record.failures
-                messages.append(f"no {metric.key}{where}: {refusals[names[0]]}")
+        result.status = "complete"
+        if self._has_read and (new := plan.method.new_renders()):
+            self._errors[""] = (
+                f"new renders appeared while it was scored: {listing(new)}. Wait for the renderer to end."
+            )
+        if not self._errors and not result.checked:
+            self._look_for_findings()
+        if self._errors:
+            plan.fail([self._errors[name] for name in natural_order(self._errors)])
+        else:
+            for metric in plan.metrics:
+                self._conclude_metric(metric)
+            self._remember_acceptance()
         self._features.clear()
+        self._search = None
 
-    def _combine(self, metric: Metric) -> None:
+    def _look_for_findings(self) -> None:
         try:
-            value = metric.combine([self._features[metric.key][name] for name in self.record.views])
-            if math.isnan(value):
-                raise NotApplicableError(metric.why_undefined)
-            self.record.metrics[metric.key].mean = to_score(as_float32(value))
+            findings = self._search.findings(self._read) if self._search else []
+        except ImageError as error:
+            self._errors[""] = str(error)
+            return
+        views = self.result.views
+        if not any(view.gt for view in views.values()):
+            findings = [finding for finding in findings if finding.name in _ABOUT_RENDERS]
+        if small := {name: view.coverage for name, view in views.items() if (view.coverage or 1) < _SMALL_MASK}:
+            share = sum(filter(None, small.values())) / len(small)
+            message = f"Masks keep only {share:.1%} of the frame ({listing(small)}). White marks what is scored."
+            findings.append(Finding("small-mask", message, tuple(small)))
+        self.plan.add_findings(findings)
+        self.result.checked = self._saw_colour
+
+    def _read(self, name: str) -> tuple[Picture, Picture]:
+        stored_luma = self.plan.has_y_planes and self._settings.preparation.luma == "studio"
+        return ViewReader().pictures(self._scene, self.result.views[name], self.plan.reading, stored_luma)
+
+    def _conclude_metric(self, metric: Metric) -> None:
+        result, scores, refusals = self.result, self.result.scores[metric.key], self._refusals[metric.key]
+        try:
+            if len(self._features[metric.key]) == len(result.views):
+                value = metric.combine([self._features[metric.key][name] for name in result.views])
+                if math.isnan(value):
+                    raise NotApplicableError(metric.why_undefined)
+                scores.mean = as_float32(value)
+            elif len(scores.per_view) == len(result.views):
+                scores.mean = scene_mean(scores.per_view.values())
+                if scores.mean is None:
+                    raise NotApplicableError(f"{metric.key} has infinities of both signs, and no mean.")
         except NotApplicableError as error:
-            self._refusals[metric.key] = dict.fromkeys(self.record.views, str(error))
+            refusals = dict.fromkeys(result.views, str(error))
+        if refusals:
+            names = natural_order(refusals)
+            where = "" if len(names) == len(result.views) else f" ({listing(names)})"
+            is_optional = metric.key in self._settings.optional and metric.key not in self._crashed
+            (result.warnings if is_optional else result.failures).append(
+                f"no {metric.key}{where}: {refusals[names[0]]}"
+            )
 
-    def merged_with(self, stored: MethodRecord | None) -> MethodRecord:
-        """What to store now. A method that failed its checks keeps all that it had, marked as failed."""
-        if not self.record.views:
-            return replace(stored, status="failed", failures=self.record.failures) if stored else self.record
-        record = merged(self.record, stored, self.reading.describe())
-        # A metric that has never given a score here says nothing about a value that another program wrote.
-        record.metrics = {
-            key: metric for key, metric in record.metrics.items() if metric.device or (stored and key in stored.metrics)
-        }
-        return record
-
-
-def _updated(view: ViewRecord, outcome: Outcome) -> ViewRecord:
-    return replace(
-        view,
-        gt_pixels=outcome.gt_pixels,
-        reading=outcome.reading,
-        shift=outcome.shift,
-        coverage=outcome.coverage,
-        warnings=outcome.warnings,
-        scores=view.scores | {key: to_score(as_float32(value)) for key, value in outcome.scores.items()},
-    )
-
-
-def _view_warnings(views: dict[str, ViewRecord]) -> list[str]:
-    affected = defaultdict(list)
-    uses = Counter(view.gt_pixels for view in views.values())
-    for name, view in views.items():
-        for warning in view.warnings:
-            affected[warning].append(name)
-        if view.gt_pixels and uses[view.gt_pixels] > 1:
-            affected["several views have the same ground truth, as in a fly-through"].append(name)
-    return [f"{warning} ({listing(names)})" for warning, names in affected.items()]
+    def _remember_acceptance(self) -> None:
+        """Only of what was found, so that it cannot hide a slip that comes later."""
+        self.result.options.pop("accept", None)
+        if accepted := sorted({finding.name for finding in self.result.findings if finding.accepted}):
+            self.result.options["accept"] = " ".join(accepted)

@@ -20,7 +20,7 @@ from splateval.pipeline.rendering_folders import (
 )
 from splateval.pipeline.rendering_job import RenderJob, RenderResult
 from splateval.scenes.cameras.checkpoints import checkpoints
-from splateval.scenes.layouts import entries
+from splateval.scenes.patterns import entries
 from splateval.scenes.walker import expand, subfolders
 from splateval.splats.record import Choices, inspect_renders, read_record, resolve_recorded
 from splateval.words import natural_order

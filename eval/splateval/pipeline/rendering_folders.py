@@ -15,7 +15,7 @@ from splateval.scenes.cameras.checkpoints import checkpoints
 from splateval.scenes.cameras.dataset import Dataset, DatasetView, find_dataset
 from splateval.scenes.cameras.photos import has_alpha, photo_size, read_photo
 from splateval.scenes.cameras.setup import TrainingSetup, read_setup
-from splateval.scenes.pairing import list_images
+from splateval.scenes.patterns import list_images
 from splateval.splats.record import RECORD, Choices
 from splateval.splats.stamps import read_stamp
 from splateval.words import file_name, listing

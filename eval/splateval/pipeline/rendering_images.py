@@ -16,7 +16,7 @@ from splateval.machine import usable_cores
 from splateval.pipeline.evaluate import Listener
 from splateval.pipeline.rendering_folders import foreign_images, read_image
 from splateval.scenes.cameras.dataset import DatasetView
-from splateval.scenes.layouts import entries
+from splateval.scenes.patterns import entries
 from splateval.splats.evidence import Agreement
 from splateval.splats.record import RenderRecord
 from splateval.splats.stamps import Stamp, key_of, read_stamp, stamped_png

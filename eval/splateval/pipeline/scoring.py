@@ -12,14 +12,16 @@ import numpy as np
 
 from splateval import __version__
 from splateval.backends.backend import Backend
-from splateval.errors import SplatevalError
+from splateval.errors import DeviceError, NotApplicableError, SplatevalError
 from splateval.images.prepare import Pair
 from splateval.metrics.metric import Metric
 from splateval.metrics.pairs import Pairs
 from splateval.pipeline.loading import Loaded
 from splateval.pipeline.work import Outcome, Recipe
 
-_LIBRARIES = ("numpy", "numba", "torch")
+_LIBRARIES = ("numpy", "numba", "torch", "av")
+
+_Download = tuple[Metric, list[Outcome], Callable[[], np.ndarray]]
 
 
 def score_batches(batches: Iterable[list[Loaded]], recipe: Recipe, backend: Backend) -> Iterator[list[Outcome]]:
@@ -44,26 +46,16 @@ def upload_pairs(pairs: list[Pair], recipe: Recipe, backend: Backend) -> Pairs:
 
 
 def _start(batch: list[Loaded], recipe: Recipe, backend: Backend) -> Callable[[], list[Outcome]]:
-    alike: dict[Any, list[tuple[Outcome, Pair]]] = defaultdict(list)
-    for _, outcome, pair in batch:
-        if pair is not None:
+    alike: dict[Any, list[Loaded]] = defaultdict(list)
+    for loaded in batch:
+        if (pair := loaded.pair) is not None and loaded.task.keys:
             mask = None if pair.inside is None else np.packbits(pair.inside).tobytes()
-            alike[pair.truth.shape, pair.truth.dtype, pair.data_range, mask].append((outcome, pair))
-    downloads = []
-    for members in alike.values():
-        outcomes = [outcome for outcome, _ in members]
-        pairs = backend.run(partial(upload_pairs, [pair for _, pair in members], recipe, backend))
-        for metric in (recipe.metrics[key] for key in batch[0].task.keys):
-            try:
-                downloads.append((metric, outcomes, backend.download(backend.run(partial(metric.compute, pairs)))))
-            except Exception as error:  # one metric's failure, even a user's own, must not cost the others
-                cause = str(error) if isinstance(error, SplatevalError) else f"{metric.key} failed with {error!r}."
-                for outcome in outcomes:
-                    outcome.refusals[metric.key] = cause
+            alike[pair.truth.shape, pair.truth.dtype, pair.data_range, mask].append(loaded)
+    downloads = [download for members in alike.values() for download in _compute(members, recipe, backend)]
     everything = [outcome for _, outcome, _ in batch]
 
     def finish() -> list[Outcome]:
-        versions = _versions()
+        versions = library_versions()
         for metric, outcomes, wait in downloads:
             for outcome, value in zip(outcomes, wait(), strict=True):
                 _enter(outcome, metric, value)
@@ -71,6 +63,34 @@ def _start(batch: list[Loaded], recipe: Recipe, backend: Backend) -> Callable[[]
         return everything
 
     return finish
+
+
+def _compute(members: list[Loaded], recipe: Recipe, backend: Backend) -> list[_Download]:
+    """One metric's failure, even a user's own, must not cost the others."""
+    outcomes, downloads = [outcome for _, outcome, _ in members], []
+    pairs = backend.run(partial(upload_pairs, [pair for _, _, pair in members if pair], recipe, backend))
+    for metric in (recipe.metrics[key] for key in members[0].task.keys):
+        try:
+            downloads.append((metric, outcomes, backend.download(backend.run(partial(metric.compute, pairs)))))
+        except NotApplicableError as error:
+            for outcome in outcomes:
+                outcome.refusals[metric.key] = str(error)
+        except Exception as error:
+            if isinstance(error, DeviceError) and "out of memory" not in str(error):  # nothing more will run on it
+                raise
+            for outcome in outcomes:
+                outcome.crashes[metric.key] = crash_message(metric, error)
+    if recipe.save_maps and downloads:
+        from splateval.pipeline.maps import scored_maps
+
+        maps = scored_maps(pairs, [metric.signature() for metric, _, _ in downloads])
+        for (task, _, _), of_view in zip(members, maps, strict=True):
+            recipe.save_maps(task.name, of_view)
+    return downloads
+
+
+def crash_message(metric: Metric, error: Exception) -> str:
+    return str(error) if isinstance(error, SplatevalError) else f"{metric.key} failed with {error!r}."
 
 
 def _enter(outcome: Outcome, metric: Metric, value: Any) -> None:
@@ -82,6 +102,6 @@ def _enter(outcome: Outcome, metric: Metric, value: Any) -> None:
         outcome.scores[metric.key] = float(value)
 
 
-def _versions() -> dict[str, str]:
+def library_versions() -> dict[str, str]:
     loaded = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
     return {"splateval": __version__, "python": platform.python_version()} | {n: str(v) for n, v in loaded.items() if v}

@@ -1,39 +1,47 @@
 """The unit of work, the same on one device, on several and on a cluster."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from splateval.images.findings.preview import Preview
 from splateval.images.options import Preparation, Reading
 from splateval.metrics.metric import Metric
+from splateval.scores.model import ViewResult
 
 # Small views are batched up to the first limit. Views that share their ground truth go up to the second.
 _BATCH_PIXELS, _SHARED_PIXELS, _MOST_VIEWS = 1_000_000, 8_500_000, 64
 
-
-class Source(NamedTuple):
-    path: Path
-    hash: str
+SaveMaps = Callable[[str, dict[str, Any]], None]  # takes a view's name and its maps by kind
 
 
 class Task(NamedTuple):
-    """One view to score. `group` is equal for views that probably share their ground truth."""
+    """One view to score. With `stored_luma`, two videos' Y planes take the place of their colours."""
 
     number: int
-    render: Source
-    truth: Source
-    mask: Source | None
-    canvas: bool
-    size: tuple[int, int]
+    name: str
+    scene: Path
+    view: ViewResult
     reading: Reading
     keys: tuple[str, ...]
-    group: str
+    stored_luma: bool = False
+    wants_preview: bool = False
 
     @property
     def pixels(self) -> int:
-        return self.size[0] * self.size[1]
+        return self.view.width * self.view.height
+
+    @property
+    def path(self) -> Path:
+        return self.scene / self.view.render.path if self.view.render else self.scene
+
+    @property
+    def group(self) -> tuple[object, ...]:
+        """Equal for views that probably share their ground truth."""
+        view = self.view
+        return (view.gt.hash, view.frame) if view.gt and not view.panels else (self.scene, self.name)
 
 
 Batch = list[Task]
@@ -48,22 +56,24 @@ class Recipe(NamedTuple):
     devices: tuple[str, ...]
     precision: str
     pixels: int
+    save_maps: SaveMaps | None = None
 
 
 @dataclass
 class Outcome:
-    """`error` is about the images, `refusals` about single metrics. Per-set metrics give `features`."""
+    """`error` is about the images. `refusals` are metrics that do not apply to them, and `crashes` those that failed.
+
+    `view` is the task's, with what reading it has shown. Per-set metrics give `features`.
+    """
 
     number: int
     error: str | None = None
-    gt_pixels: str | None = None
-    reading: dict[str, str] = field(default_factory=dict)
-    shift: tuple[int, int] | None = None
-    coverage: float | None = None
-    warnings: list[str] = field(default_factory=list)
+    view: ViewResult | None = None
+    preview: Preview | None = None
     scores: dict[str, float] = field(default_factory=dict)
     features: dict[str, Any] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
+    crashes: dict[str, str] = field(default_factory=dict)
     device: str = ""
     versions: dict[str, str] = field(default_factory=dict)
 
@@ -71,7 +81,7 @@ class Outcome:
 def make_batches(tasks: Iterable[Task]) -> list[Batch]:
     groups: dict[Any, Batch] = defaultdict(list)
     for task in tasks:
-        groups[task.group, task.size, task.keys].append(task)
+        groups[task.group, (task.view.width, task.view.height), task.keys].append(task)
     batches: list[Batch] = []
     unfilled: dict[Any, Batch] = {}
     for (_, size, keys), group in groups.items():

@@ -1,52 +1,62 @@
 """The output of `splateval compare`."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from splateval.metrics.metric import Metric
 from splateval.present.escaping import csv_text
+from splateval.present.tables.aligned import aligned
 from splateval.scores.model import MethodResult
 from splateval.scores.numbers import strict_json
-from splateval.scores.statistics import summarise
-from splateval.words import columns
+from splateval.scores.statistics import summarise, summarise_frames
 
 
-def format_comparison(result: MethodResult, metrics: Sequence[Metric], render: Path, truth: Path, form: str) -> str:
-    keys = list(result.metrics)
-    summaries = {
-        m.key: summarise(result.per_view[m.key], m.higher_is_better) for m in metrics if m.key in result.per_view
-    }
-    for key, summary in summaries.items():
-        summary["mean"] = result.metrics[key]
+def format_comparison(result: MethodResult, render: str, truth: str, form: str, is_one_image: bool) -> str:
     if form == "json":
-        document: dict[str, Any] = {"render": str(render), "gt": str(truth), "metrics": result.metrics}
-        if render.is_dir():
-            document |= {"per_view": result.per_view, "statistics": summaries}
-        details = {
-            "signatures": result.signatures,
-            "views": result.details,
-            "warnings": result.doubts,
-            "failures": result.failures,
-        }
-        return strict_json(document | details)
-    if not render.is_dir() and form == "text":
-        return columns([[key, _text(value)] for key, value in result.metrics.items()] + _detail_rows(result))
-    names = list(next(iter(result.per_view.values()), []))
-    rows: list[list[Any]] = [["view", *keys]]
-    rows += [[name, *(result.per_view.get(key, {}).get(name, "") for key in keys)] for name in names]
-    if render.is_dir():
-        rows.append(["mean", *result.metrics.values()])
-        for statistic in ("std", "q1", "median", "q3", "worst", "worst_view"):
-            rows.append([statistic, *(summaries.get(key, {}).get(statistic, "") for key in keys)])
-    for detail in next(iter(result.details.values()), {}):
-        values = {"view": detail} | {name: str(found.get(detail, "")) for name, found in result.details.items()}
-        rows = [[*row, values.get(row[0], "")] for row in rows]
-    return csv_text(rows) if form == "csv" else columns([[_text(cell) for cell in row] for row in rows])
+        return strict_json(_document(result, render, truth, is_one_image))
+    if is_one_image and form == "text":
+        details = [[name, str(value)] for found in result.details.values() for name, value in found.items()]
+        return aligned([[key, _text(value)] for key, value in result.metrics.items()] + details)
+    rows = _rows(result, is_one_image)
+    return csv_text(rows) if form == "csv" else aligned([[_text(cell) for cell in row] for row in rows])
 
 
-def _detail_rows(result: MethodResult) -> list[list[str]]:
-    return [[name, str(value)] for details in result.details.values() for name, value in details.items()]
+def _statistics(result: MethodResult) -> dict[str, dict[str, Any]]:
+    times = {name: view.time for name, view in result.views.items() if view.time is not None}
+    statistics = {}
+    for key, values in result.per_view.items():
+        higher_is_better = bool(result.scores[key].info.higher_is_better)
+        statistics[key] = summarise(values, higher_is_better) | {"mean": result.metrics[key]}
+        if times:
+            statistics[key] |= summarise_frames(values, times, higher_is_better)
+    return statistics
+
+
+def _document(result: MethodResult, render: str, truth: str, is_one_image: bool) -> dict[str, Any]:
+    document: dict[str, Any] = {"render": render, "gt": truth or None, "metrics": result.metrics}
+    if not is_one_image:
+        document |= {"per_view": result.per_view, "statistics": _statistics(result)}
+    return document | {
+        "signatures": result.signatures,
+        "views": result.details,
+        "findings": [{"name": f.name, "accepted": f.accepted, "message": f.message} for f in result.findings],
+        "warnings": result.doubts,
+        "failures": result.failures,
+    }
+
+
+def _rows(result: MethodResult, is_one_image: bool) -> list[list[Any]]:
+    keys, per_view, details = list(result.metrics), result.per_view, result.details
+    facts = list(next(iter(details.values()), {}))
+    rows: list[list[Any]] = [["view", *keys, *facts]]
+    for name in result.views if per_view else ():
+        values = [per_view.get(key, {}).get(name, "") for key in keys]
+        rows.append([name, *values, *(str(details.get(name, {}).get(fact, "")) for fact in facts)])
+    if not is_one_image:
+        statistics, blanks = _statistics(result), [""] * len(facts)
+        rows.append(["mean", *result.metrics.values(), *blanks])
+        for name in ("std", "p5", "q1", "median", "q3", "worst", "worst_view", "worst_time"):
+            if any(name in of_metric for of_metric in statistics.values()):
+                rows.append([name, *(statistics.get(key, {}).get(name, "") for key in keys), *blanks])
+    return rows
 
 
 def _text(cell: str | float) -> str:

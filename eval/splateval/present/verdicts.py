@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from splateval.gate.verdict import Change, Check, Verdict
 from splateval.present.escaping import markdown, one_line
+from splateval.present.tables.aligned import aligned
 from splateval.scores.numbers import printed, strict_json
 from splateval.store.baseline import Recorded
-from splateval.words import columns, counted
+from splateval.words import counted
 
 HEADINGS = ["Scene", "Method", "Metric", "View", "Baseline", "Now", "Change", "Limit"]
 OPENING = re.compile(rb'### splateval|\{\s*"outcome"|<\?xml[^>]*>\s*<testsuites')  # of each kind of file
@@ -68,7 +69,7 @@ def _worst_image(verdict: Verdict) -> str | None:
 
 
 def as_text(verdict: Verdict) -> str:
-    parts = [f"{title}\n{columns([HEADINGS, *rows], left=4)}\n" for title, rows in sections(verdict).items()]
+    parts = [f"{title}\n{aligned([HEADINGS, *rows], left=4)}\n" for title, rows in sections(verdict).items()]
     if verdict.doubts:
         parts.append("\n".join(["Findings", *(one_line(str(doubt)) for doubt in verdict.doubts), ""]))
     if image := _worst_image(verdict):
@@ -140,7 +141,7 @@ def as_junit(verdict: Verdict) -> str:
             failure = SubElement(
                 case, "failure", message=f"{view or metric}: {old} became {new} ({step}, limit {limit})"
             )
-            failure.text = "\n".join([columns([HEADINGS, *rows], left=4), *image, *accept])
+            failure.text = "\n".join([aligned([HEADINGS, *rows], left=4), *image, *accept])
         if lines := findings[check.scene, check.method]:
             SubElement(case, "system-out").text = "\n".join(lines)
     for number, error in enumerate(verdict.errors, 1):
@@ -162,5 +163,5 @@ def proposed_tolerances(scenes: dict[str, dict[str, Recorded]]) -> str | None:
                 limits = ["" if limit is None else f"{limit / scale:.3g}" for limit in (tolerance.mean, tolerance.view)]
                 rows.append([*map(one_line, (scene, name, key)), str(runs), *limits])
     opening = "These tolerances follow from the spread of the runs. `check` uses them unless a config has others."
-    table = columns([["Scene", "Method", "Metric", "Runs", "Mean", "View"], *rows], left=3)
+    table = aligned([["Scene", "Method", "Metric", "Runs", "Mean", "View"], *rows], left=3)
     return f"{opening}\n{table}" if rows else None

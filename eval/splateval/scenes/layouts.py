@@ -1,68 +1,99 @@
-"""Where each trainer leaves its images."""
+"""Layouts: where a codebase leaves its images. The built-in ones are data, in layouts.yaml."""
 
-import os
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from msgspec import Struct
+from msgspec.structs import replace
 
-@dataclass(frozen=True)
-class Layout:
-    """Templates below a scene folder. `{split}` is the split; other `{names}` match what is there.
+from splateval.config import read_config
+from splateval.errors import InputError
+from splateval.scenes.patterns import check_pattern, fields_in
+from splateval.scores.model import Panels
 
-    With no `truths`, `renders` names side-by-side canvases, and `{view}` tells them apart.
-    `exact_method` names a method that shares `method` with another.
-    """
+OWN = "custom"
+
+
+class Layout(Struct, frozen=True, forbid_unknown_fields=True):
+    """`renders`, `gt`, `masks`, `archive` and the method's names are patterns, as patterns.py reads them."""
 
     name: str
     renders: str
-    truths: str | None
-    method: str
-    exact_method: str | None = None
-    test_split: str = "test"
+    gt: str | None = None
+    panels: str | None = None  # each file is a canvas that holds both images
+    panel_gap: int = 0
+    numbered: bool = False  # views are named by digits alone
+    method: str = "{method}"
+    exact_method: str | None = None  # for a method that shares its name with another
+    test_splits: tuple[str, ...] = ("test",)  # the first that exists stands for the test split
+    masks: tuple[str, ...] = ()
+    mask_options: str = "a --mask-policy"
+    archive: str | None = None  # this folder may be packed
+    like_a_split: bool = False  # a split folder of 3DGS has the same content, and is no scene
+    gt_is_dataset: bool = False  # it also holds photos that were never rendered
+    protocol: str | None = None  # gives the codebase's own numbers
 
 
-LAYOUTS = (
-    Layout("3dgs", "{split}/{method}/renders", "{split}/{method}/gt", "{method}"),
-    Layout("mip-splatting", "{split}/{method}/test_preds_{n}", "{split}/{method}/gt_{n}", "{method}", "{method}_r{n}"),
-    Layout("gsplat", "renders/{split}_step{n}_{view}", None, "step{n}", test_split="val"),
-    Layout("gsplat", "renders/{split}_{view}", None, "gsplat", test_split="val"),
-    Layout("nerfstudio", "{split}/rgb", "{split}/gt-rgb", "nerfstudio"),
-    Layout("nerfstudio", "eval_img_{view}", None, "ns-eval"),
-    Layout("nerfbaselines", "color", "gt-color", "nerfbaselines"),
-    Layout("nerfbaselines", "predictions{step}/color", "predictions{step}/gt-color", "predictions{step}"),
-)
+class Fork(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `advice` is not needed by a run that scores `key`."""
 
-_FIELDS = {"method": r"[^.].*", "n": r"-?[0-9]+", "step": r"(?:-[0-9]+)?", "view": r"[0-9]+\.(?i:png|jpe?g)"}
+    name: str
+    option: str
+    advice: str
+    key: str | None = None
 
 
-def entries(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
+class _File(Struct, forbid_unknown_fields=True):
+    layouts: list[Layout]
+    forks: list[Fork]
 
 
-def matches(scene: Path, template: str, split: str) -> Iterator[dict[str, str]]:
-    """The values of the template's fields for each path that fits it."""
+@cache
+def built_in() -> _File:
+    return read_config(Path(__file__).with_suffix(".yaml"), _File)
 
-    def descend(path: Path, parts: list[str], fields: dict[str, str]) -> Iterator[dict[str, str]]:
-        if not parts:
-            yield fields
-            return
-        pieces = re.split(r"\{(\w+)\}", parts[0])
-        pattern = re.compile(
-            "".join(
-                re.escape(piece)
-                if place % 2 == 0
-                else re.escape(split)
-                if piece == "split"
-                else f"(?P<{piece}>{_FIELDS[piece]})"
-                for place, piece in enumerate(pieces)
-            )
-        )
-        for match in filter(None, map(pattern.fullmatch, entries(path))):
-            yield from descend(path / match.string, parts[1:], fields | match.groupdict())
 
-    return descend(scene, template.split("/"), {"split": split})
+def choose_layouts(renders: str | None = None, gt: str | None = None, panels: str | None = None) -> list[Layout]:
+    """The user's own, or else the built-in ones. `gt` alone serves the codebases that save none."""
+    for option, pattern in (("--renders", renders), ("--gt", gt)):
+        if pattern is not None:
+            check_pattern(option, pattern)
+    if gt and panels:
+        raise InputError("a canvas holds its own ground truth. Give either --gt or --panels.")
+    if renders:
+        return [_own_layout(renders, gt, panels)]
+    if gt:
+        lacking = [layout for layout in built_in().layouts if not layout.gt and not layout.panels]
+        return [replace(layout, gt=gt, gt_is_dataset=True) for layout in (built_in().layouts[0], *lacking)]
+    return [layout for layout in built_in().layouts if layout.gt or layout.panels]
+
+
+def _own_layout(renders: str, gt: str | None, panels: str | None) -> Layout:
+    has_methods = "method" in fields_in(renders)
+    if gt and "method" in fields_in(gt) and not has_methods:
+        raise InputError(f"--gt has {{method}}, and --renders {renders} has none. Add it there too.")
+    if gt == renders:
+        raise InputError(f"--renders and --gt are both {gt}. If each file holds both images, give --panels gt,render.")
+    folder = _folder_of(renders)
+    name = Path(folder).name if "{view}" in renders else Path(renders).stem
+    return Layout(
+        OWN,
+        renders,
+        gt,
+        panels,
+        method="{method}" if has_methods else name.strip(".") or "ours",
+        exact_method="{source}",
+        gt_is_dataset=gt is not None and "method" not in fields_in(gt) and _folder_of(gt) != folder,
+    )
+
+
+def _folder_of(pattern: str) -> str:
+    return pattern.partition("{view}")[0].rpartition("/")[0] if "{view}" in pattern else pattern.rstrip("/")
+
+
+def parse_panels(text: str, gap: int = 0) -> Panels:
+    """From a list such as gt,-,render."""
+    names = [name.strip().lower() for name in text.split(",")]
+    if names.count("gt") != 1 or names.count("render") != 1:
+        raise InputError(f"--panels {text} must name gt and render once each, as in gt,render or gt,-,render.")
+    return Panels(len(names), names.index("gt"), names.index("render"), gap)

@@ -1,6 +1,5 @@
-"""Pairs the images of two folders by name."""
+"""Pairs renders with their ground truth by name."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,30 +8,9 @@ from pathlib import Path
 from splateval.scenes.model import View
 from splateval.words import counted, listing, natural_order, stem
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".npy")
-
-_BY_PRODUCT = re.compile(r"(depth|normal|error|alpha|mask|vis)s?(_\w+)?/", re.IGNORECASE)
-
-
-def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "@eaDir", "__pycache__")
-
-
-def list_images(folder: Path, prefix: str = "", above: frozenset[str] = frozenset()) -> list[str]:
-    """Names below `folder`, with forward slashes."""
-    real = os.path.realpath(folder)
-    if real in above or not folder.is_dir():
-        return []
-    names = []
-    with os.scandir(folder) as found:
-        for entry in found:
-            if is_hidden(entry.name):
-                continue
-            if entry.is_dir():
-                names += list_images(Path(entry), f"{prefix}{entry.name}/", above | {real})
-            elif entry.name.lower().endswith(SUFFIXES):
-                names.append(prefix + entry.name)
-    return names
+BY_PRODUCTS = r"(?:depth|disp|distance|normal|error|diff|alpha|acc|mask|vis|cc)s?"
+_BY_PRODUCT_FOLDER = re.compile(rf"{BY_PRODUCTS}(_\w+)?/", re.IGNORECASE)
+_BY_PRODUCT_FILE = re.compile(rf"(.+?)[_.-]{BY_PRODUCTS}(?:_\w+)?|{BY_PRODUCTS}[_-](.+)", re.IGNORECASE)
 
 
 def by_stem(names: Iterable[str]) -> dict[str, list[str]]:
@@ -42,32 +20,52 @@ def by_stem(names: Iterable[str]) -> dict[str, list[str]]:
     return groups
 
 
-def _without_by_products(names: list[str], other_side: Path) -> set[str]:
-    """Folders such as depth/ beside the views. Where all views lie in folders, each folder counts."""
-    if all("/" in name for name in names):
-        return set(names)
-    return {name for name in names if not (match := _BY_PRODUCT.match(name)) or (other_side / match[0]).is_dir()}
+def without_by_products(names: Iterable[str], other_side: Iterable[str] = ()) -> set[str]:
+    """Without folders such as depth/ and files such as 0_depth.png beside the views, unless both sides have them."""
+    ours, theirs = set(names), set(other_side)
+    if ours == theirs:
+        return ours
+    our_stems, their_stems = set(map(stem, ours)), set(map(stem, theirs))
+    their_folders = {name.partition("/")[0] + "/" for name in theirs}
+    has_flat_views = any("/" not in name for name in ours)
+
+    def is_by_product(name: str) -> bool:
+        if folder := _BY_PRODUCT_FOLDER.match(name):
+            return has_flat_views and folder[0] not in their_folders
+        file = _BY_PRODUCT_FILE.fullmatch(stem(name))
+        return file is not None and (file[1] or file[2]) in our_stems and stem(name) not in their_stems
+
+    return {name for name in ours if not is_by_product(name)}
 
 
-def pair_folders(renders: Path, truths: Path) -> tuple[list[View], list[str]]:
+def pair_views(
+    renders: dict[str, Path], truths: dict[str, Path], places: tuple[Path, Path], *, gt_is_dataset: bool = False
+) -> tuple[list[View], list[str]]:
     """The views, and what is wrong. Equal names pair first, then stems that occur once on each side."""
-    render_names = _without_by_products(list_images(renders), truths)
-    truth_names = _without_by_products(list_images(truths), renders)
+    render_names, truth_names = without_by_products(renders, truths), without_by_products(truths, renders)
     partner = {name: name for name in render_names & truth_names}
+    paired_stems = set(map(stem, partner))
     spare = by_stem(truth_names - render_names)
     problems = []
     for base, names in by_stem(render_names - truth_names).items():
-        candidates = spare.get(base, [])
+        # Some programs append .png to the photo's whole name.
+        candidates = spare.get(base) or ([base] if base in truth_names and base not in partner else [])
         if len(names) == len(candidates) == 1:
             partner[names[0]] = candidates[0]
         elif candidates:
             both = listing(natural_order(names + candidates))
             problems.append(f"it is unclear which of {both} belong together. Keep one file per view in each folder.")
+        elif base in paired_stems:  # raw values beside the picture that has the ground truth's very name
+            render_names -= {name for name in names if name.endswith(".npy")}
     if problems:
         return [], problems
-    if lost := natural_order(truth_names - set(partner.values())):
+    lost = natural_order(truth_names - set(partner.values()))
+    if lost and not gt_is_dataset:
         share = f"{len(lost)} of {counted(len(truth_names), 'view')}"
-        problems.append(f"{renders} has no render for {share}: {listing(lost, 30)}. Render again.")
+        problems.append(f"{places[0]} has no render for {share}: {listing(lost, 30)}. Render again.")
     if extra := natural_order(render_names - partner.keys()):
-        problems.append(f"{truths} has no ground truth for {listing(extra, 30)}. Add it, or move those renders away.")
-    return [View(name, renders / name, truths / partner[name]) for name in natural_order(partner)], problems
+        others = f" It has {listing(lost, 3)}." if lost and gt_is_dataset else ""
+        problems.append(
+            f"{places[1]} has no ground truth for {listing(extra, 30)}.{others} Add it, or move those renders away."
+        )
+    return [View(name, renders[name], truths[partner[name]]) for name in natural_order(partner)], problems

@@ -4,14 +4,18 @@ import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 
-from splateval.scenes.layouts import entries
-from splateval.scenes.methods import find_methods
+from splateval.errors import InputError
+from splateval.scenes.archives import ARCHIVE_SUFFIXES
+from splateval.scenes.layouts import OWN
+from splateval.scenes.methods import Search, find_methods, listing_problem
 from splateval.scenes.model import Method, Scene
-from splateval.scenes.pairing import is_hidden
-from splateval.scenes.training import background_of, training_options
+from splateval.scenes.patterns import entries, is_hidden
+from splateval.scenes.training import training_options
 from splateval.words import listing, natural_key, natural_order
 
 _MODEL_FILES = {"cfg_args", "point_cloud", "evaluation.json", "per_view.json"}
@@ -41,17 +45,18 @@ def subfolders(folder: Path, seen: set[str]) -> Iterator[Path]:
 
 
 def find_scenes(
-    paths: Iterable[str | os.PathLike[str]], split: str = "test", methods: Sequence[str] = ()
+    paths: Iterable[str | os.PathLike[str]], search: Search | None = None, methods: Sequence[str] = ()
 ) -> list[Scene]:
     """Every scene once, in the order given. A path with nothing to score is a scene with a problem."""
+    search = search or Search()
     scenes: dict[str, Scene] = {}
     roots = []
     given = expand(paths)
     for label in given:
         path = Path(label)
-        if path.is_file() and len(given) > 1:  # swept up by a wildcard
+        if os.path.isfile(path) and len(given) > 1 and not _is_archive(path):  # swept up by a wildcard
             continue
-        for scene in _scenes_at(label, split):
+        for scene in _scenes_at(label, search):
             known = scenes.setdefault(os.path.realpath(scene.folder), scene)
             union = {method.name: method for method in (*known.methods, *scene.methods)}
             known.methods = sorted(union.values(), key=lambda method: natural_key(method.name))
@@ -87,74 +92,115 @@ def _select(scenes: list[Scene], patterns: Sequence[str]) -> list[Scene]:
     return scenes
 
 
-def _scenes_at(label: str, split: str) -> list[Scene]:
+def _is_archive(path: Path) -> bool:
+    return path.name.startswith("predictions") and path.name.endswith(ARCHIVE_SUFFIXES)
+
+
+def _scenes_at(label: str, search: Search) -> list[Scene]:
     path = Path(label)
-    if not path.is_dir():
-        cause = "this is a file. Give a scene's folder." if path.exists() else "no such folder. Check the path."
-        return [Scene(path, label, problems=[cause])]
-    scenes = list(_search(path, split, set()))
+    if not os.path.isdir(path):
+        packed = _enclosing_scene(path, search) if _is_archive(path) else []
+        cause = "this is a file. Give a scene's folder." if os.path.exists(path) else "no such folder. Check the path."
+        return packed or [Scene(path, label, problems=[cause])]
+    scenes = list(_search(path, search, set()))
     for scene in scenes:
         if scene.folder == path:
             scene.label = label
-    return scenes or _enclosing_scene(path, split) or [_scene(path, split, [])]
+    return scenes or _enclosing_scene(path, search) or [_scene(path, search, [])]
 
 
-def _search(folder: Path, split: str, seen: set[str]) -> Iterator[Scene]:
+def _search(folder: Path, search: Search, seen: set[str], in_scene: bool = False) -> Iterator[Scene]:
+    """A model may hold others. Inside one, its own image folders are passed over, and so are links."""
+    listed = lru_cache(entries)
     try:
-        methods = find_methods(folder, split)
-        if any(method.views for method in methods):
-            yield _scene(folder, split, methods)
-            return
-        below = [scene for child in subfolders(folder, seen) for scene in _search(child, split, seen)]
-        is_model = methods or _MODEL_FILES.intersection(entries(folder)) or _other_splits(folder, split)
-    except OSError as error:
-        yield Scene(
-            folder, str(folder), problems=[f"cannot list {error.filename}: {error.strerror}. Check its permissions."]
-        )
+        methods = find_methods(folder, search, listed)
+        is_scene = any(not method.is_empty for method in methods)
+        if is_scene:
+            seen |= _image_folders(folder, methods)
+        in_scene |= is_scene
+        children = [child for child in subfolders(folder, seen) if not (in_scene and child.is_symlink())]
+        below = [scene for child in children for scene in _search(child, search, seen, in_scene)]
+        is_model = bool(methods or _MODEL_FILES.intersection(listed(folder)))
+        is_model = is_model or (not in_scene and not below and bool(_other_splits(folder, search)))
+    except (OSError, InputError) as error:
+        if not in_scene or isinstance(error, InputError):
+            yield Scene(folder, str(folder), problems=[listing_problem(error)])
+        return
+    if is_scene:
+        yield _scene(folder, search, methods)
+        yield from below
         return
     # Renders without ground truth make a scene with a problem, unless they lie in a scene of another layout.
-    if methods and not any(method.views for scene in below for method in scene.methods):
+    if methods and all(method.is_empty for scene in below for method in scene.methods):
         below = []
-    yield from below or ([_scene(folder, split, methods)] if is_model else [])
+    if below:
+        yield from below
+    elif is_model and (not in_scene or "cfg_args" in listed(folder)):
+        yield _scene(folder, search, methods)
 
 
-def _enclosing_scene(path: Path, split: str) -> list[Scene]:
+def _image_folders(scene: Path, methods: list[Method]) -> set[str]:
+    folders = set()
+    for method in methods:
+        renders = scene / method.source
+        folders |= (
+            {renders, renders.parent} if "{method}" in method.layout.renders or method.layout.archive else {renders}
+        )
+    return {os.path.realpath(folder) for folder in folders}
+
+
+def _enclosing_scene(path: Path, search: Search) -> list[Scene]:
     """The scene whose split, method or image folder `path` is, with the methods that it covers."""
     inner = Path(os.path.abspath(path))
     for folder in list(inner.parents)[:3]:
-        with suppress(OSError):
-            methods = [method for method in find_methods(folder, split) if _covers(inner, folder, method)]
+        with suppress(OSError, InputError):
+            methods = [method for method in find_methods(folder, search) if _covers(inner, folder, method)]
             if methods:
-                return [_scene(Path(os.path.normpath(path / os.path.relpath(folder, inner))), split, methods)]
+                return [_scene(Path(os.path.normpath(path / os.path.relpath(folder, inner))), search, methods)]
     return []
 
 
 def _covers(path: Path, scene: Path, method: Method) -> bool:
-    return (scene / method.source).is_relative_to(path) or any(view.truth.parent == path for view in method.views)
+    is_truth = any(view.truth and view.truth.parent == path for view in method.views)
+    return is_truth or (scene / method.source).is_relative_to(path)
 
 
-def _other_splits(folder: Path, split: str) -> list[str]:
-    return [name for name in ("test", "train", "eval", "val") if name != split and find_methods(folder, name)]
+def _other_splits(folder: Path, search: Search) -> list[str]:
+    names = [name for name in ("test", "train", "eval", "val") if name != search.split]
+    if search.layouts[0].name == OWN or not {"renders", *names}.intersection(entries(folder)):
+        return []
+    return [name for name in names if find_methods(folder, replace(search, split=name))]
 
 
-def _scene(folder: Path, split: str, methods: list[Method]) -> Scene:
-    options = training_options(folder)
-    scene = Scene(folder, str(folder), methods=methods, background=background_of(options))
-    if options.get("eval") is False and split == "test":
-        remedy = (
-            "The model was trained without --eval, so it has no test views. Train with --eval, or use --split train."
-        )
-    elif methods:
-        remedy = "Was the model trained without --eval? Train with it, and render again."
-    elif others := _other_splits(folder, split):
-        remedy = f"Render the {split} views, or use --split {others[0]}."
-    elif find_methods(folder.absolute().parent, folder.name):
-        remedy = f"Give the folder above, with --split {folder.name}."
-    else:
-        remedy = "Render the views first, or give a folder that holds scenes."
+def _scene(folder: Path, search: Search, methods: list[Method]) -> Scene:
+    scene = Scene(folder, str(folder), methods=methods, training=training_options(folder))
     if not methods:
-        scene.problems.append(f"found no {split}/<method>/renders and gt, and no other known layout. {remedy}")
+        layout = search.layouts[0]
+        wanted = f"file that fits --renders {layout.renders}"
+        if layout.name != OWN:
+            wanted = f"{search.split}/<method>/renders and gt, and no other known layout"
+        scene.problems.append(f"found no {wanted}. {_remedy(scene, search)}")
     for method in methods:
-        if not method.views and not method.problems:
-            method.problems.append(f"{folder / method.source} holds no images. {remedy}")
+        if method.is_empty and not method.problems:
+            method.problems.append(f"{folder / method.source} holds no images. {_remedy(scene, search)}")
     return scene
+
+
+def _remedy(scene: Scene, search: Search) -> str:
+    from splateval.scenes.suggestions import describe_images
+
+    folder, is_own = scene.folder, search.layouts[0].name == OWN
+    if scene.training.get("eval") is False and search.split == "test" and not is_own:
+        return "The model was trained without --eval, so it has no test views. Train with --eval, or use --split train."
+    if scene.methods and not is_own:
+        return "Was the model trained without --eval? Train with it, and render again."
+    can_render = " splateval renders it without CUDA: add --render." if os.path.isdir(folder / "point_cloud") else ""
+    with suppress(OSError, InputError):
+        if others := _other_splits(folder, search):
+            return f"Render the {search.split} views, or use --split {others[0]}.{can_render}"
+        above = Path(os.path.abspath(folder))
+        if not is_own and find_methods(above.parent, replace(search, split=above.name)):
+            return f"Give the folder above, with --split {above.name}."
+        if found := describe_images(folder, scene.training):
+            return found + can_render
+    return f"Render the views first, or give a folder that holds scenes.{can_render}"

@@ -1,11 +1,12 @@
 """A metric's description, and the scores of a view, a method, a scene and a run."""
 
+import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from splateval.scores.findings import Finding
-from splateval.scores.signature import Signature
+from splateval.scores.signature import IN_ORDER, Signature
 
 Status = Literal["complete", "incomplete", "failed", "archived"]
 
@@ -32,6 +33,7 @@ class Scores:
 
     `signature` is None where another program's file does not say how the number was computed.
     `stale` marks another program's value that was written before the images changed.
+    `published` is the mean that we last wrote to results.json.
     """
 
     info: MetricInfo
@@ -39,13 +41,21 @@ class Scores:
     mean: float | None = None
     per_view: dict[str, float] = field(default_factory=dict)
     stale: bool = False
+    published: float | None = None
     weights: str | None = None
     device: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def needs_all_views(self) -> bool:
+        """Whether a change to any one view voids every value."""
+        return self.info.per_set or (self.signature is not None and IN_ORDER in self.signature.options)
+
 
 class FileRecord(NamedTuple):
-    """`path` counts from the scene, where the file lies inside it. `member` is its name in an archive."""
+    """`path` counts from the scene, where the file lies inside it. For an image in an archive,
+    `path` and `bytes` are the archive's, and `member` is its name there.
+    """
 
     path: str
     bytes: int
@@ -53,12 +63,21 @@ class FileRecord(NamedTuple):
     member: str | None = None
 
 
+class Panels(NamedTuple):
+    """A canvas of `total` images side by side, `gap` pixels apart, and the places of the two that are scored."""
+
+    total: int = 2
+    gt: int = 0
+    render: int = 1
+    gap: int = 0
+
+
 @dataclass(slots=True)
 class ViewResult:
     """What is known of one view besides its scores. Other programs' files give no more than its name.
 
     `fingerprint` stands for all that the render was held against: the ground truth's pixels and the mask.
-    `panels` is (count, ground truth's place, render's place, gap) where one file holds both images.
+    `panels` is set where one file holds both images.
     `frame` and `time` place a view in a video. `reading` has the options that affected its pixels.
     """
 
@@ -67,7 +86,7 @@ class ViewResult:
     render: FileRecord | None = None
     gt: FileRecord | None = None
     mask: FileRecord | None = None
-    panels: tuple[int, int, int, int] | None = None
+    panels: Panels | None = None
     frame: int | None = None
     time: float | None = None
     gt_pixels: str | None = None
@@ -77,13 +96,20 @@ class ViewResult:
     coverage: float | None = None
 
 
+def fingerprint(gt_pixels: str | None, mask_hash: str | None) -> str | None:
+    """A short name for all that a render was held against."""
+    return hashlib.sha256(f"{gt_pixels} {mask_hash or ''}".encode()).hexdigest()[:16] if gt_pixels else None
+
+
 @dataclass
 class MethodResult:
     """One method on one scene, whichever program scored it.
 
-    `source` is where its renders lie in the scene. `outdated` keeps values that results.json no longer holds.
+    `source` is where its renders lie in the scene. `checked` says that its images were searched for findings.
+    `options` are the reading options that the user gave. They are remembered from run to run.
+    Three fields keep track of results.json: `outdated` has values of earlier images that were taken out of it,
+    `replaced` has other programs' values that ours overwrote, and `stale` those that outlived their images in it.
     `origin` names the kind of file that it came from, and `truth_hash` is nerfbaselines' hash of all ground truth.
-    `checked` says that the images were searched for findings.
     """
 
     name: str
@@ -96,6 +122,9 @@ class MethodResult:
     layout: str = ""
     source: str = ""
     outdated: dict[str, Scores] = field(default_factory=dict)
+    replaced: dict[str, Scores] = field(default_factory=dict)
+    stale: dict[str, float | None] = field(default_factory=dict)
+    options: dict[str, str] = field(default_factory=dict)
     checked: bool = False
     origin: str = "splateval"
     truth_hash: str | None = None

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+IN_ORDER = ("frames", "ordered")  # the option of a metric that looks at neighbouring frames
+
 
 @dataclass(frozen=True)
 class Signature:

@@ -30,3 +30,13 @@ def summarise(views: Mapping[str, float], higher_is_better: bool) -> dict[str, A
     values, worst = views.values(), worst_first(views, higher_is_better)[0]
     quartiles = {name: quantile(values, share) for name, share in (("q1", 0.25), ("median", 0.5), ("q3", 0.75))}
     return {"mean": mean(values), "std": deviation(values), **quartiles, "worst": views[worst], "worst_view": worst}
+
+
+def summarise_frames(frames: Mapping[str, float], times: Mapping[str, float], higher_is_better: bool) -> dict[str, Any]:
+    """What a video adds: viewers remember its worst moments."""
+    worst = worst_first(frames, higher_is_better)[:5]
+    return {
+        "p5": quantile(frames.values(), 0.05),
+        "worst_time": times[worst[0]],
+        "worst_frames": [{"view": name, "time": times[name], "value": frames[name]} for name in worst],
+    }

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from splateval.errors import StorageError
-from splateval.store.evaluation import FORMAT_VERSION, Evaluation
+from splateval.store.evaluation import FORMAT_VERSION, Evaluation, EvaluationFile, from_file
 
 Document = dict[str, Any]
 
@@ -44,9 +44,7 @@ def read_versioned(path: Path, kind: type[Any], version: int) -> Any:
     try:
         return msgspec.convert(document, kind)
     except msgspec.ValidationError as error:
-        raise UnreadableError(
-            f"{path} is not in splateval's {kind.__name__.lower()} format ({error}). Make it again."
-        ) from error
+        raise UnreadableError(f"{path} is not in splateval's format ({error}). Make it again.") from error
 
 
 @dataclass(frozen=True)
@@ -72,4 +70,8 @@ class ResultFolder:
         return self._file("evaluation")
 
     def read_evaluation(self) -> Evaluation | None:
-        return read_versioned(self.evaluation, Evaluation, FORMAT_VERSION)
+        file = read_versioned(self.evaluation, EvaluationFile, FORMAT_VERSION)
+        try:
+            return from_file(file) if file else None
+        except ValueError as error:
+            raise UnreadableError(f"{self.evaluation} is damaged ({error}). Score the scene again.") from error

@@ -1,23 +1,19 @@
 """Updates one scene's result files, safely against crashes, full disks and other writers."""
 
 import itertools
-import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from splateval.errors import StorageError
 from splateval.files import write_atomically
 from splateval.store import results_json
-from splateval.store.evaluation import FORMAT_VERSION, Evaluation
+from splateval.store.evaluation import Evaluation, evaluation_bytes
 from splateval.store.folder import Document, ResultFolder, UnreadableError, read_json
-from splateval.words import natural_order
 
 _LOCK_SECONDS = 120
 _REMEDY = "Make it writable, or write elsewhere with --output DIR."
@@ -30,6 +26,19 @@ class Contents:
     per_view: Document
     unreadable: list[Path] = field(default_factory=list)
     former_scene: str | None = None  # if results outside a scene were made for one that is no longer there
+
+    def copy(self) -> "Contents":
+        """Enough of a copy, since a change replaces a method's entries and never edits them."""
+        evaluation = replace(self.evaluation, methods=dict(self.evaluation.methods))
+        return replace(self, evaluation=evaluation, results=dict(self.results), per_view=dict(self.per_view))
+
+    def rename(self, names: dict[str, str]) -> None:
+        methods = self.evaluation.methods
+        self.evaluation.methods = {
+            names.get(n, n): replace(result, name=names.get(n, n)) for n, result in methods.items()
+        }
+        self.results = {names.get(name, name): values for name, values in self.results.items()}
+        self.per_view = {names.get(name, name): values for name, values in self.per_view.items()}
 
 
 class Store:
@@ -70,7 +79,7 @@ class Store:
                 raise StorageError(
                     f"{self.folder.path} holds the results of another scene, {other}. Give --output another folder."
                 )
-        return Evaluation(FORMAT_VERSION, route, self._split, self._protocol, found.methods if found else {})
+        return Evaluation(route, self._split, self._protocol, found.methods if found else {})
 
     def check_writable(self) -> None:
         with self._locked():
@@ -83,29 +92,23 @@ class Store:
     def update(self, change: Callable[[Contents], None]) -> list[Path]:
         """Apply `change` to what is on disk now. Returns the new names of unreadable files that were set aside."""
         with self._locked():
-            contents, texts = self._changed(change)
+            contents = self.read()
+            texts = self.changed_files(contents, change)
             set_aside = {_spare_name(path): path.read_bytes() for path in contents.unreadable if path in texts}
             write_atomically(set_aside | texts, locked=True)
             return list(set_aside)
 
-    def would_change(self, change: Callable[[Contents], None]) -> bool:
-        """Needs no lock, so a finished scene may be read-only."""
-        return bool(self._changed(change)[1])
-
-    def _changed(self, change: Callable[[Contents], None]) -> tuple[Contents, dict[Path, bytes]]:
-        """The new text of each file that differs. The evaluation goes first: the other two follow from it."""
-        contents = self.read()
-        before = _snapshot(contents)
-        change(contents)
-        evaluation = contents.evaluation
-        evaluation.methods = {name: evaluation.methods[name] for name in natural_order(evaluation.methods)}
-        texts = {
-            self.folder.evaluation: lambda: msgspec.json.format(msgspec.json.encode(evaluation), indent=1) + b"\n",
-            self.folder.per_view: lambda: results_json.as_text(contents.per_view).encode(),
-            self.folder.results: lambda: results_json.as_text(contents.results).encode(),
-        }
-        changes = zip(texts.items(), before, _snapshot(contents), strict=True)
-        return contents, {path: text() for (path, text), old, new in changes if old != new}
+    def changed_files(self, before: Contents, change: Callable[[Contents], None]) -> dict[Path, bytes]:
+        """The new text of each file that `change` would alter. The evaluation goes first: the others follow from it."""
+        after, texts = before.copy(), {}
+        change(after)
+        if after.evaluation != before.evaluation:
+            texts[self.folder.evaluation] = evaluation_bytes(after.evaluation)
+        if after.per_view != before.per_view:
+            texts[self.folder.per_view] = results_json.as_text(after.per_view).encode()
+        if after.results != before.results:
+            texts[self.folder.results] = results_json.as_text(after.results).encode()
+        return texts
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -122,13 +125,6 @@ class Store:
             ) from error
         except OSError as error:
             raise StorageError(f"cannot write to {path}: {error.strerror}. {_REMEDY}") from error
-
-
-def _snapshot(contents: Contents) -> list[bytes]:
-    return [
-        msgspec.json.encode(contents.evaluation),
-        *(json.dumps(d).encode() for d in (contents.per_view, contents.results)),
-    ]
 
 
 def _spare_name(path: Path) -> Path:

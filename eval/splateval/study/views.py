@@ -9,8 +9,9 @@ import numpy as np
 from splateval.images.options import Reading
 from splateval.images.prepare import Pair
 from splateval.images.views import has_images, read_view
-from splateval.scenes.methods import find_methods
-from splateval.scenes.model import View
+from splateval.scenes.layouts import parse_panels
+from splateval.scenes.methods import Search, find_methods
+from splateval.scenes.model import Method, View
 from splateval.scenes.training import background_of, training_options
 from splateval.scores.comparability import counterparts, difference
 from splateval.scores.model import FileRecord, ViewResult
@@ -91,9 +92,9 @@ class SceneViews:
         for place, entry in self.entries.items():
             if entry.model and not entry.result.source:
                 reading = Reading(background_of(training_options(entry.model)))
-                for method in (m for m in find_methods(entry.model, self._split) if m.name == entry.name):
+                for method in (m for m in find_methods(entry.model, Search(self._split)) if m.name == entry.name):
                     found[place] = {
-                        view.name: ViewImages(entry.model, _as_stored(view, reading)) for view in method.views
+                        view.name: ViewImages(entry.model, _as_stored(view, method, reading)) for view in method.views
                     }
         return found
 
@@ -105,9 +106,10 @@ def _own_names(first: Entry | None, entry: Entry) -> dict[str, str]:
     return {name: name for name in entry.result.views if name not in matched} | known
 
 
-def _as_stored(view: View, reading: Reading) -> ViewResult:
-    render, truth = (FileRecord(str(path.absolute()), 0, "") for path in (view.render, view.truth))
-    return ViewResult(render=render, gt=truth, panels=(2, 0, 1, 0) if view.canvas else None, reading=reading.describe())
+def _as_stored(view: View, method: Method, reading: Reading) -> ViewResult:
+    render, truth = (FileRecord(str(path.absolute()), 0, "") for path in (view.render, view.truth or view.render))
+    panels = parse_panels(method.layout.panels, method.layout.panel_gap) if method.layout.panels else None
+    return ViewResult(render=render, gt=truth, panels=panels, reading=reading.describe())
 
 
 def leading_quantity(study: Study) -> Quantity:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from splateval.scenes.layouts import entries
+from splateval.scenes.patterns import entries
 
 # The folder, what stands around the iteration in its entries' names, and the file below: of 3DGS, and of gsplat.
 _PLACES = (("point_cloud", "iteration_", "", "point_cloud.ply"), ("ply", "point_cloud_", ".ply", ""))

@@ -13,7 +13,7 @@ from splateval.scenes.cameras.camera import Camera
 from splateval.scenes.cameras.json_files import read_blender_cameras, read_document
 from splateval.scenes.cameras.photos import photo_size, read_photo, scaled_size
 from splateval.scenes.cameras.setup import Colour, TrainingSetup
-from splateval.scenes.layouts import entries
+from splateval.scenes.patterns import entries
 
 _Row = tuple[float, float, float, float]
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from splateval.scenes.pairing import SUFFIXES, is_hidden
+from splateval.scenes.patterns import IMAGE_SUFFIXES, is_hidden
 from splateval.scores.model import FileRecord, MethodResult
 from splateval.store.folder import ResultFolder, read_json
 from splateval.store.readers.entry import FEWEST_GAUSSIANS, GAUSSIANS, SIZE, TRAINING, Entry, is_number, split_step
@@ -73,7 +73,7 @@ def changed_image(entry: Entry) -> str | None:
                 return file.path
     if entry.result.source and entry.model and not any(view.panels for view in entry.result.views.values()):
         renders = entry.model / entry.result.source
-        found = (name for name in _names_in(renders) if name.lower().endswith(SUFFIXES) and not is_hidden(name))
+        found = (name for name in _names_in(renders) if name.lower().endswith(IMAGE_SUFFIXES) and not is_hidden(name))
         return next((f"{entry.result.source}/{name}" for name in found if name not in entry.result.views), None)
     return None
 

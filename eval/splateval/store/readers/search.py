@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from splateval.errors import InputError, SplatevalError
-from splateval.scenes.pairing import is_hidden
+from splateval.scenes.patterns import is_hidden
 from splateval.scenes.walker import expand, subfolders
 from splateval.scores.model import MethodResult
 from splateval.store.folder import ResultFolder, UnreadableError, read_json

@@ -15,7 +15,7 @@ from splateval.images.picture import read_picture
 from splateval.images.prepare import Pair
 from splateval.present.figures.page import Page
 from splateval.present.figures.text import plain
-from splateval.scenes.pairing import SUFFIXES, is_hidden
+from splateval.scenes.patterns import IMAGE_SUFFIXES, is_hidden
 from splateval.scenes.training import background_of, training_options
 from splateval.scores.numbers import printed
 from splateval.study.model import Quantity
@@ -68,7 +68,9 @@ def _frames_in(path: Path) -> list[Path]:
     """Those of a folder or of its renders/, in order. Empty where the folder holds scenes."""
     for folder in (path / "renders", path):
         if os.path.isdir(folder) and not any(folder.rglob("results*.json")):
-            names = [name for name in os.listdir(folder) if name.lower().endswith(SUFFIXES) and not is_hidden(name)]
+            names = [
+                name for name in os.listdir(folder) if name.lower().endswith(IMAGE_SUFFIXES) and not is_hidden(name)
+            ]
             if names:
                 return [folder / name for name in natural_order(names)]
     return []

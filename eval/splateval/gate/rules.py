@@ -39,7 +39,7 @@ def judge(baseline: Baseline, matches: Matches, config: GateConfig, accepted: Co
             for method in natural_order(baseline.scenes[scene]):
                 recorded, current = baseline.scenes[scene][method], run.methods.get(method)
                 if current is None or not current.metrics or current.status == "archived":
-                    verdict.errors.append(f"{label}, method {method}: it has no current scores.")
+                    verdict.errors.append(f"{label}, method {method}: it has no current scores. Render it.")
                     verdict.changed += [scene] if unknown else []
                     continue
                 verdict.doubts += _doubts(label, recorded.result, current)

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from splateval.present.escaping import csv_text, one_line, spreadsheet
+from splateval.present.tables.aligned import aligned
 from splateval.scores.numbers import printed, strict_json
 from splateval.study.correlation import STATISTICS, Agreement, Estimate
 from splateval.study.opinions import Opinions
-from splateval.words import columns
 
 _MOST_PANELS_ACROSS = 3
 
@@ -21,7 +21,7 @@ def as_text(agreements: list[Agreement]) -> str:
         [one_line(found.quantity.label), str(len(found.values)), *(cell(found.statistics.get(s)) for s in STATISTICS)]
         for found in agreements
     ]
-    return columns([["Metric", "n", *STATISTICS], *rows]) + "\n"
+    return aligned([["Metric", "n", *STATISTICS], *rows]) + "\n"
 
 
 def as_csv(agreements: list[Agreement]) -> str:

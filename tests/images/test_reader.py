@@ -154,7 +154,11 @@ def test_a_file_cut_short_is_named(suffix, tmp_path_factory, share):
 @pytest.mark.parametrize("bits", [3, 5, 6, 7])
 def test_white_in_a_tiff_of_few_bits_is_white(bits, tmp_path):
     levels = GREY >> (8 - bits)
-    tifffile.imwrite(tmp_path / "a.tif", levels, bitspersample=bits)
+    packed = np.packbits(np.unpackbits(levels[..., None], axis=2)[..., -bits:]).reshape(len(levels), -1)
+    tifffile.imwrite(tmp_path / "a.tif", packed, metadata=None)
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+") as tiff:
+        tiff.pages[0].tags["BitsPerSample"].overwrite(bits)
+        tiff.pages[0].tags["ImageWidth"].overwrite(levels.shape[1])
     np.testing.assert_allclose(fractions(tmp_path / "a.tif")[..., 0], levels / (2**bits - 1), atol=1e-7)
 
 

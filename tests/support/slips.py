@@ -2,10 +2,11 @@
 
 import io
 from functools import cache
+from importlib import resources
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageEnhance, ImageFilter
 
 from splateval.images.findings.preview import preview_of
 from splateval.images.findings.search import FindingSearch
@@ -145,6 +146,26 @@ class Sources:
         return [rgba[margin : 200 - margin, margin : 200 - margin] for rgba in views]
 
 
+class Photographs(Sources):
+    """The sample images of scikit-image: photographs, textures, a chessboard, text, and medical and night scenes."""
+
+    NAMES = (
+        "astronaut.png", "chelsea.png", "coffee.png", "ihc.png", "motorcycle_left.png", "retina.jpg", "rocket.jpg",
+        "brick.png", "camera.png", "chessboard_RGB.png", "clock_motion.png", "grass.png", "hubble_deep_field.jpg",
+        "moon.png", "page.png", "phantom.png",
+    )  # fmt: skip
+
+    @cache  # noqa: B019
+    def photo(self, name):
+        image = Image.open(resources.files("skimage") / "data" / name).convert("RGB")
+        return np.asarray(image.reduce(max(image.size) // 400 + 1))
+
+    def good(self, random, least=1, colour=False):
+        photo = self.photo(random.choice(self.NAMES[: 7 if colour else None]))
+        views = _cropped([[photo]], random, int(random.integers(least, 9)))
+        return [(modelled(truth, random), truth) for (truth,) in views]
+
+
 def _with_inset(image, top, left):
     """Something that moves in front of a fixed camera."""
     image = image.copy()
@@ -197,6 +218,11 @@ def jpeg(image, quality):
     return load(buffer)
 
 
+def zoomed(image, margin):
+    size = np.array(image.shape[1::-1])
+    return np.asarray(Image.fromarray(image).resize(size.tolist(), box=(*size * margin, *size * (1 - margin))))
+
+
 def grey(image):
     return np.asarray(Image.fromarray(image).convert("L").convert("RGB"))
 
@@ -229,6 +255,15 @@ DAMAGE = {
     "holes": lambda x, random, level: hole(x, random),
     "pose error": lambda x, random, level: np.roll(x, random.integers(-1 - 12 * level, 2 + 12 * level, 2), (0, 1)),
     "compression": lambda x, random, level: jpeg(x, 2 + 30 * level),
+    "contrast": lambda x, random, level: rounded((x - 128.0) * (0.2 + 2.5 * level) + 128),
+    "saturation": lambda x, random, level: np.asarray(ImageEnhance.Color(Image.fromarray(x)).enhance(3 * level)),
+    "few levels": lambda x, random, level: x & np.uint8(256 - 2 ** int(4 + 4 * level)),
+    "vignetting": lambda x, random, level: rounded(x * np.hanning(x.shape[1])[:, None] ** (2 * level)),
+    "focal error": lambda x, random, level: zoomed(x, 0.01 + 0.2 * level),
+    "speckles": lambda x, random, level: np.where(random.random(x.shape) < 0.4 * level, 255 - x, x),
+    "lost shadows": lambda x, random, level: np.where(x.max(2, keepdims=True) < 40 + 100 * level, 0, x),
+    "dead channel": lambda x, random, level: x * (np.arange(3) != int(3 * level)),
+    "half missing": lambda x, random, level: x * (np.linspace(0, 1, x.shape[1]) < 0.2 + 0.6 * level)[:, None],
 }
 
 
@@ -277,6 +312,22 @@ def _tinted(sources, random):
     return Case(_maybe_damaged(_both(sources.good(random), lambda x: rounded(grey(x) * tint)), random))
 
 
+def _ghosting(sources, random):
+    pairs, share = sources.good(random, least=2), random.uniform(0.1, 0.5)
+    return Case([(rounded(x * (1 - share) + pairs[view - 1][0] * share), y) for view, (x, y) in enumerate(pairs)])
+
+
+def _fade(sources, random):
+    pair, gains = sources.good(random)[0], np.linspace(-0.3, 1, random.integers(6, 20)).clip(0)
+    return Case(_maybe_damaged([[rounded(side * gain) for side in pair] for gain in gains], random))
+
+
+def _framed(sources, random):
+    width, level = random.integers(1, 12), random.choice([0, 255])
+    pairs = _both(sources.good(random), lambda x: np.pad(x, [(width, width)] * 2 + [(0, 0)], constant_values=level))
+    return Case(_maybe_damaged(pairs, random), canvas=random.random() < 0.5)
+
+
 def _wide(sources, random):
     change = [lambda x: x * np.uint16(257), lambda x: x * np.uint16(256), lambda x: x / np.float32(255)]
     return Case(_both(_maybe_damaged(sources.good(random), random), change[random.integers(3)]))
@@ -298,6 +349,9 @@ HONEST = {
     "video": lambda sources, random: Case(_maybe_damaged(sources.video(random), random)),
     "model misses motion": _frozen_model,
     "two-panel canvases": lambda sources, random: Case(_maybe_damaged(sources.good(random), random), canvas=True),
+    "ghosts of other views": _ghosting,
+    "fade from black": _fade,
+    "framed images": _framed,
     "16-bit and float files": _wide,
 }
 

@@ -11,7 +11,7 @@ from splateval.images.findings.slip import Images, Slip
 
 # How far a pixel may be from the background's colour. A model's background has noise and haze.
 _TRUTH_TOLERANCE, _RENDER_TOLERANCE = 0.015, 0.1
-_LEAST_CONTRAST = 0.2
+_LEAST_CONTRAST = 0.3
 
 _FRAME = np.pad(np.zeros((GRID - 2, GRID - 2), bool), 1, constant_values=True)
 
@@ -31,7 +31,7 @@ def background_slips(render: np.ndarray, truth: np.ndarray, error: np.ndarray) -
         return  # the render does not show the object
     after = mean_square(pooled(np.where(swapped[..., None], 0, render - truth)))
     # A wrong exposure also changes the background, but together with the object.
-    if after < mean_square(pooled(exposure_residual(render, truth))):
+    if after < mean_square(exposure_residual(pooled(render), pooled(truth))):
         yield _slip(_colour_name(found), _colour_name(expected)), Fit(mean_square(error), after, mean_square(error))
 
 

@@ -57,13 +57,18 @@ def variance(image: np.ndarray) -> float:
     return float(image.reshape(-1, image.shape[-1]).var(0).mean())
 
 
-def exposure_residual(render: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """What is left once each channel's gain and offset are fitted. A bad exposure or white balance is no slip."""
-    weights = np.ones_like(truth) if weights is None else weights
-    count = np.maximum(weights.sum((0, 1)), 1)
-    x, y = ((image - (image * weights).sum((0, 1)) / count) * weights for image in (truth, render))
-    gain = (x * y).sum((0, 1)) / ((x * x).sum((0, 1)) + np.float32(1e-12))
-    return y - np.maximum(gain, 0) * x
+def exposure_residual(render: np.ndarray, truth: np.ndarray, share: np.ndarray | None = None) -> np.ndarray:
+    """What is left once each channel's gain and offset are fitted. A bad exposure or white balance is no slip.
+
+    Where pixels were set to 0 before pooling, `share` says how much of each block is left.
+    """
+
+    def factor(image: np.ndarray, part: np.ndarray) -> np.ndarray:
+        return (image * part).sum((0, 1)) / ((part * part).sum((0, 1)) + np.float32(1e-12))
+
+    share = np.ones_like(truth) if share is None else share
+    x, y = (image - factor(image, share) * share for image in (truth, render))
+    return y - np.maximum(factor(y, x), 0) * x
 
 
 def normalised(images: np.ndarray) -> np.ndarray:

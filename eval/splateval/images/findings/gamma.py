@@ -74,7 +74,8 @@ def gamma_slips(render: np.ndarray, truth: np.ndarray, error: np.ndarray) -> Ite
     unclipped = lit * ((render > 0.002) & (render < 0.99))
     others = [_power(1 / exponent if bias > 0 else exponent) for exponent in _OTHER_EXPONENTS]
     ours, *rivals = (mean_square(pooled((render - tone(truth)) * unclipped)) for tone in (curve, *others))
-    if ours < min(*rivals, mean_square(pooled(exposure_residual(render, truth, unclipped)))):
+    exposure = exposure_residual(pooled(render * unclipped), pooled(truth * unclipped), pooled(unclipped))
+    if ours < min(*rivals, mean_square(exposure)):
         # The two curves differ in the shadows, which the undone pair shows best.
         slips = [slip for slip, _ in candidates]
         yield min(slips, key=lambda slip: mean_square(np.subtract(*slip.undo(render, truth)) * lit)), fit

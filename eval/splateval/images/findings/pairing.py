@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from splateval.images.findings.fit import normalised
+from splateval.images.findings.fit import mean_square, normalised
 from splateval.images.findings.slip import Slip
 
 _MOST_QUERIES, _CHUNK = 256, 2048
@@ -24,8 +24,22 @@ def distances_between(renders: np.ndarray, truths: np.ndarray) -> np.ndarray:
     return 1 - np.concatenate([np.einsum("ij,ij->i", x, y) for x, y in chunks])
 
 
-def better_partners(renders: np.ndarray, truths: np.ndarray) -> dict[int, int]:
-    """Maps the place of each render that fits another ground truth much better to that one's place."""
+def find_partners(renders: np.ndarray, truths: np.ndarray) -> dict[int, int]:
+    """Maps the place of each render that shows another view's ground truth to that view's place."""
+    partners = _better_partners(renders, truths)
+    if offset := _constant_offset(renders, truths):
+        shifted = {place: place + offset for place in range(len(renders)) if 0 <= place + offset < len(renders)}
+        partners = max(partners, shifted, key=len)
+    if not partners:
+        return {}
+    # Frames that differ only in brightness correlate alike, so the error itself must fall too.
+    places, others = np.array(list(partners.items())[:_MOST_FRAMES]).T
+    before, after = (mean_square(renders[places].astype(np.float32) - truths[chosen]) for chosen in (places, others))
+    return partners if after < before else {}
+
+
+def _better_partners(renders: np.ndarray, truths: np.ndarray) -> dict[int, int]:
+    """For the renders that fit another ground truth much better than their own."""
     own = distances_between(renders, truths)
     queries = np.argsort(-own, kind="stable")[:_MOST_QUERIES]
     queries = queries[own[queries] > _LEAST_DISTANCE]
@@ -54,7 +68,7 @@ def better_partners(renders: np.ndarray, truths: np.ndarray) -> dict[int, int]:
     return dict(sorted(zip(queries[chosen].tolist(), partners[chosen].tolist(), strict=True)))
 
 
-def constant_offset(renders: np.ndarray, truths: np.ndarray) -> int:
+def _constant_offset(renders: np.ndarray, truths: np.ndarray) -> int:
     """By how many frames the renders of a video are ahead.
 
     Neighbouring frames can differ by less than a render's own error, but its changes still follow the right frame's.

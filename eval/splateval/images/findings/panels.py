@@ -28,19 +28,21 @@ def panel_slip(render: np.ndarray, truth: np.ndarray, data_range: float) -> Slip
     canvas = np.hstack([truth[rows], render[rows]]) / np.float32(data_range)
     left, right = (pooled(sample(half)) for half in np.hsplit(canvas, 2))
     before, found = mean_square(left - right), []
-    for split, is_evident in _splits(canvas, len(truth)):
+    for split, is_visible in _splits(canvas, len(truth)):
         panels = [pooled(sample(panel)) for panel in split.panels(canvas)]
         variances = [variance(panel) for panel in panels]
+        # On a flat background a border is invisible, but such images are usually square.
+        is_evident = is_visible or split.panels(canvas)[0].shape[1] == len(truth)
         for first, second in combinations(range(split.count), 2):
             fit = Fit(before, mean_square(panels[first] - panels[second]), variances[first])
             if fit.variance < 0.05 * max(variances):
                 continue  # two empty strips always fit
             if 2 * (second - first) == split.count > 2:  # the same part of both halves, which fits in any true pair
                 fits = fit.is_clear and is_evident and split.count == 4
-            elif split.gap and is_evident:  # a gap shifts the halves so little that little may be gained
-                fits = fit.after < min(before, 0.5 * fit.variance)
+            elif split.gap and is_visible:  # a gap shifts the halves so little that nothing may be gained
+                fits = fit.after < 0.5 * fit.variance
             else:
-                fits = fit.is_likely
+                fits = fit.is_likely if is_evident else fit.is_clear
             if fits:
                 found.append((first, fit.after, split, second))
     if not found:
@@ -50,10 +52,7 @@ def panel_slip(render: np.ndarray, truth: np.ndarray, data_range: float) -> Slip
 
 
 def _splits(canvas: np.ndarray, height: int) -> Iterator[tuple[_Split, bool]]:
-    """Those whose first border is possible, and whether it is evident.
-
-    On a flat background a border is invisible, but such images are usually square.
-    """
+    """Those that the canvas's columns allow, and whether their borders are visible."""
     width = canvas.shape[1]
     steps = np.abs(np.diff(canvas, axis=1)).mean((0, 2))
     is_flat = np.ptp(canvas, axis=0).max(1) < 0.02
@@ -65,17 +64,17 @@ def _splits(canvas: np.ndarray, height: int) -> Iterator[tuple[_Split, bool]]:
         panel, rest = divmod(width - (count - 1) * gap, count)
         if rest or panel < _NARROWEST_PANEL or (count, gap) == (2, 0):
             continue
+        borders = range(panel, width, panel + gap)
         if gap == 0:
-            is_possible = is_flat[panel - 1 : panel + 1].any()
-            is_visible = is_edge(panel)
-        elif is_flat[panel : panel + gap].all() and not (steps[panel : panel + gap - 1] > 0.02).any():
-            is_possible = is_edge(panel) and is_edge(panel + gap)
-            # Two images that each have a dark frame also meet in a strip.
-            is_visible = is_possible and np.abs(canvas[:, 0] - canvas[:, panel]).max() > 0.02
-        else:
-            continue
-        if is_possible or is_visible or panel == height:
-            yield _Split(count, gap), is_visible or panel == height
+            is_visible = all(map(is_edge, borders))
+            if is_visible or panel == height or all(is_edge(x) or is_flat[x - 1 : x + 1].any() for x in borders):
+                yield _Split(count, gap), is_visible
+        elif all(is_flat[x : x + gap].all() and not (steps[x : x + gap - 1] > 0.02).any() for x in borders):
+            # Two images that each have a frame also meet in a strip.
+            is_framed = np.abs(canvas[:, 0] - canvas[:, panel]).max() < 0.02
+            has_edges = is_edge(panel) and is_edge(panel + gap)
+            if has_edges or panel == height:
+                yield _Split(count, gap), has_edges and not is_framed
 
 
 def _slip(split: _Split, truth_place: int, render_place: int) -> Slip:

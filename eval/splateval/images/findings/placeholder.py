@@ -23,7 +23,8 @@ def is_placeholder(renders: np.ndarray, truth: np.ndarray, usual_distance: float
     smoothness = np.einsum("ij,ij->i", normalised(renders[:, :, 1:]), normalised(renders[:, :, :-1]))
     shows_something = (smoothness > 0.25) & (renders.std((1, 2)) > 4)
     if np.ptp(truth) <= 2:
-        return bool(shows_something.mean() >= 0.5)
+        # A model that is poor everywhere also puts floaters into the few black frames of a fade.
+        return bool(shows_something.mean() >= 0.5) and (usual_distance < 0.2 or len(renders) > 5)
     both = np.concatenate([truth[None], renders])
     outline, detail = normalised(both), normalised(np.diff(np.diff(both, axis=1), axis=2))
     # A small error in the camera's pose is the model's.

@@ -12,9 +12,8 @@ from splateval.images.findings.depth import DarkTruths, one_sided_depths
 from splateval.images.findings.fit import Fit, as_fractions, mean_square, pooled, variance
 from splateval.images.findings.gamma import gamma_slips
 from splateval.images.findings.pairing import (
-    better_partners,
-    constant_offset,
     distances_between,
+    find_partners,
     fits_no_other_view,
     pairing_slip,
 )
@@ -153,13 +152,7 @@ class FindingSearch:
         return {self._names[place] for places in placeholders for place in places}
 
     def _wrong_pairs(self, places: np.ndarray, read: Reader) -> list[Finding]:
-        if len(places) < 2:
-            return []
-        renders, truths = self._thumbnails[:, places]
-        partners = better_partners(renders, truths)
-        if offset := constant_offset(renders, truths):
-            shifted = {place: place + offset for place in range(len(places)) if 0 <= place + offset < len(places)}
-            partners = max(partners, shifted, key=len)
+        partners = find_partners(*self._thumbnails[:, places]) if len(places) > 1 else {}
         if not partners:
             return []
         names = [self._names[place] for place in places]

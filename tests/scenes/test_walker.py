@@ -15,7 +15,8 @@ from support.scenes import load, make_scene, modules_loaded_by, pair, read, save
 
 def found(*paths, **options):
     return [
-        (scene.name.as_posix(), [method.name for method in scene.methods]) for scene in find_scenes(paths, Search(**options))
+        (scene.name.as_posix(), [method.name for method in scene.methods])
+        for scene in find_scenes(paths, Search(**options))
     ]
 
 

@@ -141,7 +141,7 @@ class VideoReader:
 def _decode(path: Path, info: VideoInfo, first: int = 0) -> Iterator[Any]:
     with _open(path) as container:
         stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         if first and info.stamps:
             # A key frame before the one that precedes ours, since ours may depend on that group too.
             container.seek(info.stamps[max(first - 16, 0)], stream=stream)

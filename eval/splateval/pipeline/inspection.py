@@ -43,7 +43,6 @@ def inspect_method(
         if method.frames:
             videos = {side: probe(side) for side in method.frames if isinstance(side, Path)}
             views = _frame_views(method.frames, videos)
-        _check_names(method, views)
     except InputError as error:
         return Inspection({}, [*problems, str(error)])
     try:
@@ -86,14 +85,6 @@ def _frame_views(frames: Frames, videos: dict[Path, VideoInfo]) -> list[View]:
             f" {len(truths)}. Frames pair by their order, so cut both to the same frames."
         )
     return [View(f"{place:05}", *files) for place, files in enumerate(zip(renders, truths, strict=True))]
-
-
-def _check_names(method: Method, views: list[View]) -> None:
-    try:
-        "".join([method.name, method.source, *(view.name for view in views)]).encode()
-    except UnicodeEncodeError:
-        name = next(n for n in (method.source, *(view.name for view in views), method.name) if not n.isprintable())
-        raise InputError(f"the name {name!a} is not UTF-8, so no result file can hold it. Rename it.") from None
 
 
 def _inspect_all(paths: Iterable[Path], known: KnownFiles) -> _Files:

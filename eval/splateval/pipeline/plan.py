@@ -1,5 +1,6 @@
 """Works out what each method still needs. A run and a dry run share this plan."""
 
+import re
 from dataclasses import dataclass, field, fields, replace
 
 from splateval.errors import ImageError, SplatevalError, StorageError
@@ -100,7 +101,9 @@ def _plan_methods(plan: ScenePlan, settings: Settings) -> None:
         name = method.name = policy.stored_name(method, stored)
         if contents and not all(isinstance(file.get(name, {}), dict) for file in (published, contents.per_view)):
             raise StorageError(f"the result files have an entry {name} that holds no metrics. Remove that entry.")
-        if policy.is_archived(method, stored.get(name), published.get(name, {})):
+        if odd := _name_that_is_no_text(method):
+            plan.failures.append(f"the name {odd!a} is not UTF-8, so no result file can hold it. Rename it.")
+        elif policy.is_archived(method, stored.get(name), published.get(name, {})):
             plan.archived.append(name)
         else:
             plan.methods.append(_plan_method(plan, method, settings, stored.get(name)))
@@ -113,6 +116,12 @@ def _plan_methods(plan: ScenePlan, settings: Settings) -> None:
                 f"{plan.store.folder.path} holds the results of another scene, {contents.former_scene}."
                 " Write to another folder, or replace them with --force."
             )
+
+
+def _name_that_is_no_text(method: Method) -> str | None:
+    """Python stands surrogates in for the bytes of such a name."""
+    names = (method.source, method.name, *(view.name for view in method.views))
+    return next((name for name in names if not name.isascii() and re.search("[\ud800-\udfff]", name)), None)
 
 
 def _plan_method(scene_plan: ScenePlan, method: Method, settings: Settings, stored: MethodResult | None) -> MethodPlan:

@@ -119,6 +119,10 @@ class Store:
             path.mkdir(parents=True, exist_ok=True)
             with FileLock(path / ".splateval.lock", timeout=_LOCK_SECONDS):
                 yield
+        except UnicodeError as error:
+            raise StorageError(
+                f"a path to the images of {path} is not UTF-8, and cannot be stored. Rename it."
+            ) from error
         except Timeout as error:
             raise StorageError(
                 f"another process has held {error.lock_file} for minutes. End it, and run again."

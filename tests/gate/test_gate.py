@@ -215,7 +215,7 @@ def test_a_fresh_machine_scores_as_the_baseline_was_scored(cli, score, tmp_path,
 def test_renders_copied_from_the_ground_truth_fail(cli, scene, tmp_path, metric):
     cli("baseline", "-m", scene, "--metrics", metric, "-o", tmp_path / "baseline.json")
     for path in scene.glob("test/ours_30000/gt/*"):
-        save(path.parents[1] / "renders" / path.name, load(path))
+        save(path.parents[1] / "renders" / path.name, load(path), compress_level=1)
     ran = cli("check", "-m", scene, "--baseline", tmp_path / "baseline.json")
     assert ran.status == 2 and "too good to be true" in ran.err
 
@@ -299,3 +299,21 @@ def test_a_verdict_replaces_an_earlier_one(check, output):
     assert check(*options).status == 0
     rerender(output / "garden", 0, 9)
     assert check(*options).status == 1 and all("00000.png" in path.read_text() for path in options[1::2])
+
+
+def test_what_the_results_remember_travels_to_a_fresh_machine(cli, score, record, tmp_path):
+    scenes = [make_scene(tmp_path / "out" / name, {"ours": 5}, seed=seed) for seed, name in enumerate(("a", "b"))]
+
+    def swap_channels(scene):
+        for path in scene.glob("test/ours/renders/*"):
+            save(path, load(path)[..., ::-1])
+
+    swap_channels(scenes[0])
+    assert score(scenes[0], "--accept", "channel-order").status == 0 and record(*scenes).status == 0
+    for path in tmp_path.glob("out/*/*.json"):
+        path.unlink()
+    ran = cli("check", "-m", *scenes, "--baseline", tmp_path / "baseline.json")
+    assert ran.status == 0 and "a, method ours: [channel-order, accepted]" in ran.out
+    swap_channels(scenes[1])
+    ran = cli("check", "-m", *scenes, "--baseline", tmp_path / "baseline.json")
+    assert ran.status == 2 and "--accept channel-order" in ran.err

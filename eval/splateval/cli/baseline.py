@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
     if failures := [message for run in runs for message in run.messages("failures")]:
         raise InputError("\n".join([*failures, "No baseline was written."]))
     complain_all(warning=[message for run in runs for message in run.messages("warnings")], note=matches.notes)
-    costs.attach(runs, columns)
+    costs.attach(runs, columns, settings.split)
     scenes = {name: record_scene(name, found) for name, found in _named(matches, options).items()}
 
     baseline = updated(base, scenes, keep_methods=bool(options.methods))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from splateval.cli import gating
 from splateval.cli.console import BAD_INPUT, REGRESSION, SUCCESS, complain_all, deliver
+from splateval.cli.options import given_options
 from splateval.errors import InputError, SplatevalError
 from splateval.gate import costs
 from splateval.gate.matching import match_scenes
@@ -61,7 +62,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _check_target(path: Path, options: argparse.Namespace) -> None:
     """Inside the scenes, and of files that are not text, only an earlier verdict may be replaced."""
-    check_output(path, [Path(given) for given in (options.baseline, options.config, options.protocol) if given])
+    inputs = options.baseline, options.config, options.protocol, options.project and options.project.path
+    check_output(path, [Path(given) for given in inputs if given])
     if not os.path.isfile(path):
         return
     with suppress(OSError), path.open("rb") as file:
@@ -79,8 +81,10 @@ def _check(options: argparse.Namespace) -> Verdict:
     matches = match_scenes(baseline, gating.score_runs(options, settings))
     matches = matches.only(options.scenes) if options.scenes else matches
     runs = matches.folders()
-    costs.attach(runs, costs.recorded_columns(baseline) | costs.chosen_columns(None, config))
-    verdict = judge(baseline, matches, config, getattr(options, "accept", None) or ())
+    costs.attach(runs, costs.recorded_columns(baseline) | costs.chosen_columns(None, config), settings.split)
+    # What the baseline accepts for one scene is not accepted for the others.
+    accepted = settings.accept.difference(baseline.options.get("accept", ())).union(options.accept or ())
+    verdict = judge(baseline, matches, config, accepted)
     if failures := [message for run in runs for message in run.messages("failures")]:
         verdict.errors[:0] = failures
     elif verdict.changed:
@@ -91,18 +95,14 @@ def _check(options: argparse.Namespace) -> Verdict:
 def _accepting_command(options: argparse.Namespace, scenes: list[str]) -> str:
     words = ["splateval", "baseline", "-m", *options.model_paths, "-o", options.baseline, "--update"]
     words += ["--scenes", *scenes, *(["--repeats"] if options.repeats else [])]
-    given = gating.given_options(options)
-    given["results_dir"] = given.pop("results_folder", None) or given.pop("output", None)
-    if given.get("luma") == "full":
-        given["full_range_luma"], given["luma"] = True, None
-    for name, value in given.items():
-        if value is None or value is False or value == [] or name == "force":
-            continue
-        words.append(f"--{name.replace('_', '-')}")
-        if isinstance(value, list):
-            words += value
-        elif isinstance(value, tuple):
-            words.append(",".join(map(str, value)))
-        elif value is not True and name != "luma":
-            words.append(value)
+    typed = given_options(argparse.Namespace(**vars(options) | {"project": None}))
+    for name, value in typed.items():
+        if name == "luma":
+            words.append("--full-range-luma" if value == "full" else "--luma")
+        elif name not in ("force", "forget"):
+            words.append("--results-dir" if name == "output" else f"--{name.replace('_', '-')}")
+            if isinstance(value, list):
+                words += value
+            elif value is not True:
+                words.append(",".join(map(str, value)) if isinstance(value, tuple) else value)
     return shlex.join(map(str, words))

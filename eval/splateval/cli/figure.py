@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from splateval.cli.console import say
+from splateval.cli.console import SUCCESS, say
 from splateval.cli.studies import add_study_options, conclude, config_from
 from splateval.present.figures.config import FigureConfig, Kind
 
@@ -45,9 +45,9 @@ def run(options: argparse.Namespace) -> int:
         return _run_video(config, options.output or Path("video.mp4"))
     output = options.output or Path("figure.pdf")
     config.rows = [] if options.highlight_method else config.rows[: options.row_count]
-    notes, picked = write_figure(config, output)
+    study, picked = write_figure(config, output)
     say(f"Wrote {output}." + (f" To adjust it, edit {picked} and pass it with --config." if picked else ""))
-    return conclude(notes, [])
+    return conclude(study.notes, study.errors)
 
 
 def _run_video(config: FigureConfig, output: Path) -> int:
@@ -63,6 +63,6 @@ def _run_video(config: FigureConfig, output: Path) -> int:
             bar.total = total
             bar.update(done - bar.n)
 
-        notes = write_comparison_video(config, output, progress)
+        study = write_comparison_video(config, output, progress)
     say(f"Wrote {output}.")
-    return conclude(notes, [])
+    return conclude(study.notes, study.errors) if study else SUCCESS

@@ -13,26 +13,15 @@ from splateval.cli.options import add_scene_options, add_scoring_options, given_
 from splateval.config import read_config
 from splateval.errors import InputError
 from splateval.gate.tolerances import GateConfig
-from splateval.images.options import Reading
 from splateval.metrics.protocol import BUILT_IN
+from splateval.pipeline.options import OPTIONS
 from splateval.pipeline.settings import Settings
-from splateval.scenes.training import background_of, training_options
 from splateval.scores.model import SceneResult
 from splateval.store.baseline import Baseline
 
-# A baseline has fields of its own for the first three. The others depend on the machine, and change no score.
-_NOT_RECORDED = (
-    "split",
-    "methods",
-    "metrics",
-    "device",
-    "cluster",
-    "weights",
-    "results_folder",
-    "output",
-    "force",
-    "forget",
-)
+# A baseline has fields of its own for the first three. The others change no score.
+_NOT_RECORDED = ("split", "methods", "metrics", "device", "cluster", "weights", "output", "force", "forget")
+_NUMBERS = {"data_range": float, "panel_gap": int}
 
 
 def add_gate_options(parser: argparse.ArgumentParser) -> None:
@@ -70,7 +59,7 @@ def options_to_record(options: argparse.Namespace, runs: list[SceneResult], file
     """Those given now, and those that the results remember from an earlier `score`. Paths count from `file`."""
     recorded = _remembered(runs)
     for name, value in given_options(options).items():
-        if name in _NOT_RECORDED or value is False or value == []:
+        if name in _NOT_RECORDED:
             continue
         if _is_path(name, value):
             recorded[name] = "./" + Path(os.path.relpath(value, file.absolute().parent)).as_posix()
@@ -80,23 +69,19 @@ def options_to_record(options: argparse.Namespace, runs: list[SceneResult], file
 
 
 def _remembered(runs: list[SceneResult]) -> dict[str, Any]:
-    accepted, readings = set(), set()
-    for run in runs:
-        described = set()
-        for method in run.methods.values():
-            accepted |= {finding.name for finding in method.findings if finding.accepted}
-            described |= {item for view in method.views.values() for item in view.reading.items()}
-        default = Reading(background_of(training_options(Path(run.path)))).describe() if described else {}
-        readings |= described - set(default.items())
-    chosen = dict(readings)
-    if len(chosen) < len(readings):
-        raise InputError(
-            "the scenes were scored with different values of --background or --data-range, and a baseline holds one"
-            " of each. Give them here, or record a baseline for each kind of scene."
-        )
-    reading = Reading.from_description(chosen)
-    found = {"accept": sorted(accepted), "background": reading.background, "data_range": reading.data_range}
-    return {name: value for name, value in found.items() if value}
+    results = [result for run in runs for result in run.methods.values()]
+    accepted = {f.name for result in results for f in result.findings if f.accepted and f.name != "skipped-views"}
+    remembered: dict[str, Any] = {"accept": sorted(accepted)} if accepted else {}
+    for name in {name for result in results for name in result.options} - {"accept"}:
+        values = {result.options[name] for result in results if name in result.options}
+        values |= {view.reading[name] for result in results for view in result.views.values() if name in view.reading}
+        if len(values) > 1:
+            raise InputError(
+                f"the scenes were scored with different values of --{name.replace('_', '-')}, and a baseline holds"
+                " only one. Give it here, or record a baseline for each kind of scene."
+            )
+        remembered[name] = msgspec.convert(values.pop(), _NUMBERS.get(name, str), strict=False)
+    return remembered
 
 
 def settings_of(baseline: Baseline, file: Path, options: argparse.Namespace) -> Settings:
@@ -104,7 +89,7 @@ def settings_of(baseline: Baseline, file: Path, options: argparse.Namespace) -> 
     recorded = {"split": baseline.split, "protocol": baseline.protocol, "methods": baseline.methods}
     recorded["metrics"] = [key for key in baseline.keys() if key not in baseline.costs]  # noqa: SIM118
     for name, value in baseline.options.items():
-        if name in _NOT_RECORDED or not hasattr(options, name):
+        if name in _NOT_RECORDED or name not in OPTIONS:
             raise InputError(f"{file} has an option {name} that this splateval lacks. Upgrade it, or record again.")
         recorded[name] = os.path.abspath(file.parent / str(value)) if _is_path(name, value) else value
     if not options.protocol and "protocol" not in baseline.options and baseline.protocol not in BUILT_IN:
@@ -114,7 +99,7 @@ def settings_of(baseline: Baseline, file: Path, options: argparse.Namespace) -> 
         given = getattr(options, name)
         if name == "accept":
             filled.accept = [*value, *(given or [])]
-        elif given is None or given is False or given == []:
+        elif given is None:
             setattr(filled, name, value)
     settings = settings_from(filled)
     # A metric that did not apply to some scene when the baseline was recorded is not missing there.

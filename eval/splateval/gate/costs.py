@@ -51,7 +51,7 @@ def record_columns(baseline: Baseline, columns: Columns, named: list[str]) -> li
     return [f"found no {key} of {listing(where)}, so it is not gated there" for key, where in lacking.items() if where]
 
 
-def attach(runs: Iterable[SceneResult], columns: Columns) -> None:
+def attach(runs: Iterable[SceneResult], columns: Columns, split: str) -> None:
     """Adds each cost to the scores of the methods whose model has it."""
     if not columns:
         return
@@ -59,7 +59,7 @@ def attach(runs: Iterable[SceneResult], columns: Columns) -> None:
     for run in runs:
         model = Path(run.path)
         for name, method in run.methods.items():
-            usual = {key: scores.mean for key, scores in read_costs(model, name).items()}
+            usual = {key: scores.mean for key, scores in read_costs(model, name, split).items()}
             for key, column in columns.items():
                 value = usual.get(key)
                 if column.files:

@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterator
 from splateval.gate.matching import Matches
 from splateval.gate.tolerances import GateConfig, Limit, Limits, default_limits, is_cost
 from splateval.gate.verdict import Change, Check, Doubt, Verdict
+from splateval.scenes.patterns import is_video
 from splateval.scores.comparability import convention_difference, counterparts, view_difference
+from splateval.scores.findings import REFUSING
 from splateval.scores.model import MethodResult, SceneResult, Scores, ViewResult
 from splateval.scores.numbers import mean
 from splateval.store.baseline import Baseline, Recorded
@@ -72,7 +74,7 @@ def find_faults(
         yield f"the baseline has no {listing(unknown)}. Record it again with these --metrics."
     known = {*accepted, *(finding.name for finding in old.findings)}
     for finding in new.findings:
-        if finding.accepted and finding.name not in known:
+        if finding.accepted and finding.name in REFUSING and finding.name not in known:
             yield f"{finding.summary}, and the baseline does not accept that. Give --accept {finding.name}."
     names, current = counterparts(old, new), new.metrics
     for key, before in old.scores.items():
@@ -99,7 +101,6 @@ def _has_nan(scores: Scores) -> bool:
 def _copies(old: MethodResult, new: MethodResult, names: dict[str, str]) -> list[str]:
     """Views that were perfect when the baseline was recorded have gained nothing, and are not among them."""
     identical = {view for finding in new.findings if finding.name == "identical" for view in finding.views}
-    identical |= {name for name, view in new.views.items() if _is_one_file_twice(view)}
     found = set()
     for key in old.scores.keys() & new.metrics.keys():
         info, after = new.scores[key].info, new.scores[key].per_view
@@ -111,10 +112,6 @@ def _copies(old: MethodResult, new: MethodResult, names: dict[str, str]) -> list
             if (name in identical and gain > info.tolerance) or (info.unit == "dB" and gain > _MOST_GAIN):
                 found.add(names[view])
     return natural_order(found)
-
-
-def _is_one_file_twice(view: ViewResult) -> bool:
-    return bool(view.render and view.gt and not view.panels and view.render.hash == view.gt.hash)
 
 
 def _checks(label: str, scene: str, run: SceneResult, recorded: Recorded, config: GateConfig) -> list[Check]:
@@ -162,6 +159,6 @@ def _image_path(run: SceneResult, view: ViewResult) -> str | None:
     if view.render is None:
         return None
     path = os.path.normpath(os.path.join(run.path, view.render.path))
-    if view.frame is not None:
+    if is_video(path):
         return f"{path}, frame {view.frame}"
     return f"{path}, member {view.render.member}" if view.render.member else path

@@ -93,12 +93,14 @@ def test_training_curves_have_a_band_over_seeds(tmp_path):
         draw("training", plain_results(tmp_path / "one/garden", 30))
 
 
-def test_a_run_that_stopped_early_is_marked(tmp_path):
+def test_a_run_that_stopped_early_is_marked(cli, tmp_path):
     for method, steps in (("base", (30000, 7000)), ("mine", (30000, 30000))):
         for scene, step in zip(("truck", "train"), steps, strict=True):
             plain_results(tmp_path / method / scene, 25, name=f"ours_{step}")
     figure = draw("bars", tmp_path, convention="3dgs")
     assert legend(figure) == ["base\u00a7", "mine"] and "step 7000 on train" in figure.get_supxlabel()
+    assert cli("figure", tmp_path, "--kind", "bars", "-o", tmp_path / "f.pdf").status == 2
+    assert (tmp_path / "f.pdf").exists()
 
 
 def test_curves_hold_each_views_score_and_ring_the_worst(score, tmp_path):

@@ -84,3 +84,12 @@ def test_a_video_that_cannot_be_made_leaves_the_old_one(cli, tmp_path, other, op
     old = write(tmp_path / "out/v.mp4", "old")
     ran = cli("figure", *folders, "--kind", "video", "-o", old, *options)
     assert ran.status == 2 and message in ran.err and [path.read_text() for path in old.parent.iterdir()] == ["old"]
+
+
+def test_a_video_may_stand_for_a_folder_of_frames(cli, tmp_path):
+    folder = fly_through(tmp_path / "a", RED, size=(360, 400))
+    cli("figure", folder, "--kind", "video", "--fps", 25, "-o", tmp_path / "a.mp4")
+    assert cli("figure", tmp_path / "a.mp4", folder, "--kind", "video", "-o", tmp_path / "v.mp4").status == 0
+    _, rate, frames = decode(tmp_path / "v.mp4")
+    assert rate == 25 and np.abs(frames[2][200, [200, 600]] - np.add(RED, (0, 10, 0))).max() <= 4
+    assert "one of the inputs" in cli("figure", tmp_path / "a.mp4", "--kind", "video", "-o", tmp_path / "a.mp4").err

@@ -19,9 +19,11 @@ from splateval.present.figures.style import house_style, rendered
 from splateval.present.figures.video import clips
 from splateval.present.figures.video.encoding import Progress, write_video
 from splateval.present.tables.building import Builder
+from splateval.present.tables.model import Table
 from splateval.scenes.walker import expand
 from splateval.store.outputs import check_output
 from splateval.study.loading import load_study
+from splateval.study.marks import Mark
 from splateval.study.model import Study
 from splateval.words import listing
 
@@ -42,13 +44,21 @@ def load_page(config: FigureConfig) -> Page:
         study = load_study(msgspec.structs.replace(config, metrics=chosen), show_checkpoints=True)
     if shows_views:
         _drop_methods_without_views(study)
+    is_whole = not study.errors
     builder = Builder(study, config)
     if not config.per_scene:
         builder.note_missing_means()
     table = builder.for_charts()
-    if study.errors:  # a paper's figure has no room for warnings
+    if not is_whole or (study.errors and not _marks_explain_all(table)):
         raise InputError("\n".join([*study.errors, "No figure was written."]))
     return Page(study, table, config)
+
+
+def _marks_explain_all(table: Table) -> bool:
+    """Numbers that are only unranked are drawn with their marks. Those that mean different things share no axis."""
+    marks = {mark for row in table.rows for cell in row.cells for mark in cell.reasons}
+    is_unlike = Mark.UNLIKE in marks or any(column.tag for column in table.columns)
+    return not is_unlike and bool(marks & {Mark.CHECKPOINT, Mark.STALE})
 
 
 def _drop_methods_without_views(study: Study) -> None:
@@ -60,8 +70,8 @@ def _drop_methods_without_views(study: Study) -> None:
         study.methods = kept
 
 
-def write_figure(config: FigureConfig, path: Path) -> tuple[list[str], Path | None]:
-    """Returns notes, and where the picked views and boxes were written, if any had to be picked."""
+def write_figure(config: FigureConfig, path: Path) -> tuple[Study, Path | None]:
+    """Also returns where the picked views and boxes were written, if any had to be picked."""
     form = path.suffix.lower().removeprefix(".")
     if form not in ("pdf", "png"):
         remedy = "Give --kind video" if form == "mp4" else "Give -o another name"
@@ -81,16 +91,16 @@ def write_figure(config: FigureConfig, path: Path) -> tuple[list[str], Path | No
         else:
             files[path] = rendered(PLOTS[config.kind](page), form)
     write_atomically(files)
-    return page.study.notes, picked
+    return page.study, picked
 
 
-def write_comparison_video(config: FigureConfig, path: Path, progress: Progress) -> list[str]:
-    """From fly-throughs if the paths hold frames, and from stored results if not. Returns notes."""
+def write_comparison_video(config: FigureConfig, path: Path, progress: Progress) -> Study | None:
+    """From fly-throughs if the paths hold frames, and from stored results if not."""
     if path.suffix.lower() != ".mp4":
         raise InputError(f"a video is written as MP4, and {path} does not end in .mp4. Give -o another name.")
     paths = [Path(given) for given in expand(config.paths)]
     others = [str(given) for given in paths if not clips.is_fly_through(given)]
-    notes: list[str] = []
+    study = None
     with house_style(_POINTS):
         if paths and not others:
             if config.scores:
@@ -102,10 +112,10 @@ def write_comparison_video(config: FigureConfig, path: Path, progress: Progress)
             raise InputError("--labels names fly-throughs. Give scored methods a `label` in a config.")
         else:
             page = load_page(config)
-            clip, notes = clips.views_clip(page), page.study.notes
+            clip, study = clips.views_clip(page), page.study
         check_output(path, clip.files)
         write_video(clip, path, config, progress)
-    return notes
+    return study
 
 
 def _keep_other_images(path: Path) -> None:

@@ -12,10 +12,11 @@ import numpy as np
 from splateval.errors import InputError
 from splateval.images.options import Reading
 from splateval.images.picture import read_picture
-from splateval.images.prepare import Pair
+from splateval.images.video import probe, rgb_frames
+from splateval.images.views import read_views
 from splateval.present.figures.page import Page
 from splateval.present.figures.text import plain
-from splateval.scenes.patterns import IMAGE_SUFFIXES, is_hidden
+from splateval.scenes.patterns import IMAGE_SUFFIXES, is_hidden, is_video
 from splateval.scenes.training import background_of, training_options
 from splateval.scores.numbers import printed
 from splateval.study.model import Quantity
@@ -24,7 +25,6 @@ from splateval.words import counted, listing, natural_order
 
 Item = TypeVar("Item")
 _FLY_THROUGH_RATE = 30
-VIDEO_SUFFIXES = (".mp4",)  # TEMPORARY
 
 
 class Moment(NamedTuple):
@@ -77,13 +77,14 @@ def _frames_in(path: Path) -> list[Path]:
 
 
 def is_fly_through(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES or bool(_frames_in(path))
+    return is_video(path) or bool(_frames_in(path))
 
 
 def _open(path: Path) -> _FlyThrough:
     if files := _frames_in(path):
         return _FlyThrough(files, len(files), _FLY_THROUGH_RATE, _read_frames(files))
-    raise InputError("TEMPORARY")
+    info = probe(path)
+    return _FlyThrough([path], len(info.times), info.rate or _FLY_THROUGH_RATE, rgb_frames(path))
 
 
 def fly_through_clip(paths: list[Path], labels: list[str]) -> Clip:
@@ -158,7 +159,10 @@ def views_clip(page: Page) -> Clip:
     def moments() -> Iterator[Moment]:
         for views, complete in shown:
             scores = [{q: views.scores(row, q.key) for q in metrics} for row in range(len(study.methods))]
-            sources = (_read_views(images) for images in zip(*complete.values(), strict=True))
+            sources = (
+                read_views(images[0].scene, [found.view for found in images])
+                for images in zip(*complete.values(), strict=True)
+            )
             for name, pairs in zip(complete, _together(sources), strict=True):
                 images = [displayable(pair.render, pair.data_range) for pair in pairs]
                 _require_one_size(images, [f"{name} of {method.name}" for method in study.methods])
@@ -174,10 +178,6 @@ def views_clip(page: Page) -> Clip:
     count = sum(len(complete) for _, complete in shown)
     labels += ["Ground truth"] if with_truth else []
     return Clip(labels, (int(width), int(height)), count, rate, moments(), files, page.footnote())
-
-
-def _read_views(images: Iterable[ViewImages]) -> Iterator[Pair]:
-    return (found.load() for found in images)
 
 
 def _caption(page: Page, view: str, scores: dict[Quantity, dict[str, float]]) -> str:

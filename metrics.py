@@ -65,7 +65,7 @@ def _wait_for(command: list[str], environment: dict[str, str] | None = None) -> 
 def _can_run_here() -> bool:
     from importlib.util import find_spec
 
-    if sys.version_info[:2] in ((3, 7), (3, 8), (3, 9)):
+    if sys.version_info < (3, 10):
         return False
     # A checkout's source can be found where its libraries were never installed.
     specs = map(find_spec, ("splateval", "imagecodecs", "msgspec", "numba", "torch", "xxhash"))
@@ -128,7 +128,7 @@ def _install_advice() -> str:
     conda = "conda" if os.environ.get("CONDA_EXE") else next(filter(shutil.which, ("conda", "mamba", "micromamba")), "")
     command = f"uv tool install --python '>=3.10,<3.14' {shlex.quote(checkout)}"
     if not shutil.which("uv"):
-        if conda or sys.version_info[:2] == (3, 7):  # uv is not offered for Python 3.7
+        if conda or sys.version_info < (3, 8):  # uv is not offered for Python 3.7
             command = f"{conda or 'conda'} env create -f {shlex.quote(os.path.join(checkout, 'environment.yml'))}"
         else:
             python = shlex.quote(sys.executable)

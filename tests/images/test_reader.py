@@ -196,8 +196,9 @@ def test_a_measured_fourth_band_is_kept(tmp_path):
     np.testing.assert_array_equal(fractions(tmp_path / "a.npy"), texture(channels=4) / 255)
 
 
-def test_a_tiff_of_many_pages_is_refused_from_its_header(tmp_path):
-    tifffile.imwrite(tmp_path / "a.tif", np.zeros((600, 8, 8), np.uint8), metadata=None)
+@pytest.mark.parametrize("metadata", [None, {}])
+def test_a_tiff_of_many_pages_is_refused_from_its_header(metadata, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((600, 72, 96), np.uint8), metadata=metadata)
     with pytest.raises(ImageError, match="600 bands or pages"):
         inspect_file(tmp_path / "a.tif")
 

@@ -103,7 +103,8 @@ class _Tiff:
             return Samples(values, alpha, page.compression == tifffile.COMPRESSION.JPEG, orientation, largest)
 
     def _arrange(self, values: np.ndarray, series: Any) -> np.ndarray:
-        if series.kind == "shaped" and series.axes == "QYX":  # an array saved with no word on its axes
+        is_film = len(values) > MAX_BANDS and min(values.shape[1:]) > 64  # each page is a picture, and not a row
+        if series.kind == "shaped" and series.axes == "QYX" and not is_film:  # saved with no word on its axes
             return _channels_last(values)
         values = np.moveaxis(values, (series.axes.index("Y"), series.axes.index("X")), (0, 1))
         return values.reshape(*values.shape[:2], math.prod(values.shape[2:]))

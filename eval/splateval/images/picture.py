@@ -27,16 +27,10 @@ class Picture(NamedTuple):
     pixels: np.ndarray
     data_range: float
     choices: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
     lossy: bool = False
     orientation: int = 1
     range_assumed: bool = False
     out_of_range: bool = False
-
-    def halves(self) -> tuple["Picture", "Picture"]:
-        """The render and the ground truth of a canvas."""
-        truth, render = np.hsplit(self.pixels, 2)
-        return self._replace(pixels=render), self._replace(pixels=truth)
 
 
 def range_of_type(type_name: str) -> float | None:
@@ -51,15 +45,6 @@ def check_values(name: str, low: float, high: float, data_range: float, option: 
             f"{name} holds values from {low:g} to {high:g}, far outside the range 0 to {data_range:g}."
             f" Give the true range with {option}, or rescale the values."
         )
-
-
-def range_doubts(high: float, data_range: float, option: str) -> list[str]:
-    """Too large a range gives too good a score, and looks like a dark image."""
-    if data_range == 65535 and 0 < high <= PLAUSIBLE[1] * 4095:
-        return [f"the values fill little of the range 65535; for 12-bit data set {option} to 4095"]
-    if 0 < high <= data_range / 16 and data_range > 1:
-        return [f"no value exceeds a sixteenth of the range {data_range:g}; check {option}"]
-    return []
 
 
 def read_samples(path: Path, expected_hash: str | None = None) -> Samples:

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import shutil
 import subprocess
 
@@ -21,18 +22,27 @@ def output(tmp_path):
     return tmp_path / "out"
 
 
-def compiled(folder, body):
+def compiled(folder, body=None):
+    """The text of paper.tex, and the size in points of its smallest numbers. With `body`, in a page of CVPR's."""
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
-    preamble = r"\documentclass[twocolumn]{article}\usepackage[margin=2cm]{geometry}\usepackage{booktabs}"
-    colours = r"\usepackage[table]{xcolor}" if "cellcolor" in body else ""
-    preamble += r"\usepackage{graphicx}" * ("resizebox" in body)
-    write(folder / "paper.tex", rf"{preamble}{colours}\begin{{document}}Text.{chr(10)}{body}\end{{document}}")
+    if body:
+        preamble = (ROOT / "examples/paper/paper.tex").read_text().partition(r"\usepackage{times")[0]
+        packages = "".join(dict.fromkeys(re.findall(r"\\usepackage\S+", body)))
+        write(folder / "paper.tex", f"{preamble}\\usepackage{{times}}{packages}\\begin{{document}}A\n{body}\\end{{document}}")
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "paper"], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL
     )
     assert done.returncode == 0, done.stdout[-800:]
-    return "".join(page.extract_text() for page in PdfReader(folder / "paper.pdf").pages), done.stdout.decode()
+    sizes = set()
+
+    def measure(text, matrix, _, font, size):
+        if re.search(r"\d\.\d\d", text):
+            sizes.add(round(size * matrix[0] * 72.27 / 72, 1))
+
+    text = "".join(page.extract_text(visitor_text=measure) for page in PdfReader(folder / "paper.pdf").pages)
+    assert b"Overfull" not in done.stdout
+    return text, min(sizes)
 
 
 @pytest.mark.parametrize(
@@ -46,9 +56,9 @@ def test_latex_compiles_and_names_stay_text(cli, output, tmp_path, options):
 def test_the_example_config_fits_a_page(cli, data, tmp_path):
     ran = cli("table", data / "results/survey", "-c", ROOT / "configs/table.yaml", "-o", tmp_path / "main.tex")
     source = (tmp_path / "main.tex").read_text()
-    text, log = compiled(tmp_path, source)
+    text, _ = compiled(tmp_path, source)
     assert ran.status == 0 and r"3DGS~\cite{kerbl2023gaussians} & \textit{27.21} & \textbf{0.815}" in source
-    assert "Tanks&Temples" in text.replace(" ", "") and "Overfull" not in log
+    assert "Tanks&Temples" in text.replace(" ", "")
 
 
 def test_names_stay_text_in_csv_markdown_and_text(cli, output):
@@ -90,3 +100,44 @@ def test_options_narrow_a_config_and_keep_its_settings(cli, output, tmp_path):
     ran = cli("table", output, "-c", config, "--methods", "a_b & 50%", "--metrics", "psnr")
     assert "20.1 " in ran.out and "Protocol: 3DGS" in ran.out
     assert "\nB " in cli("table", output, "-c", config, "--methods", "<*").out
+
+
+def test_the_example_paper(cli, data, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples/paper", tmp_path / "paper"))
+    shutil.copytree(data / "results/survey", "results/survey")
+    for name in ("main", "ablation", "appendix"):
+        ran = cli("table", "--config", f"{name}.yaml", "-o", f"{name}.tex")
+        assert (ran.status, ran.err) == (0, "")
+    text, points = compiled(tmp_path / "paper")
+    main, ablation = (tmp_path / "paper/main.tex").read_text(), (tmp_path / "paper/ablation.tex").read_text()
+    assert points >= 7 and all(part in text for part in ("27.21", "0.815", "0.060", "Quoted from a paper", "treehill"))
+    assert main.count("begin{tabular}") == 1 and main.count("midrule\n") == 2 and "Protocol" not in main
+    assert "HEMGS$_\\mathrm{high}$ &" in main and "VoxelGrid$^{*}$" in main
+    assert "begin{table}" in ablation and ablation.count("checkmark") == 3 and ablation.count("Size") == 1
+
+
+def test_a_table_that_is_too_wide_keeps_its_size_and_says_what_to_drop(cli, output, tmp_path):
+    ran = cli("table", output, "--baseline", "<b>", "--width", "single", "--format", "latex")
+    assert "drop the columns SSIM, LPIPS" in ran.err or "drop the columns LPIPS" in ran.err
+    assert ran.out.count("begin{tabular}") > 1 and compiled(tmp_path, ran.out)[1] >= 7
+
+
+def test_other_alphabets_compile_or_are_named(cli, tmp_path):
+    for name in ("\u03bb=0.2", "t\u22640.5 Mu\u0308ller\xb2", "\u9ad8\u65af", "[x]"):
+        plain_results(tmp_path / "out" / name / "truck", 25.5)
+    ran = cli("table", tmp_path / "out", "--format", "latex", "--caption", "\u0394 \u2192 50% \u2014 done")
+    text, _ = compiled(tmp_path, ran.out)
+    assert ran.out.isascii() and "cannot set \u9ad8\u65af" in ran.err and "\u03bb" in text and "\u2264" in text
+
+
+def test_the_tabular_alone_and_no_deviation_of_zero(cli, output):
+    source = cli("table", output, "--format", "latex", "--tabular-only").out
+    lines = [line for line in source.splitlines() if not line.startswith("%")]
+    assert lines[0].startswith(r"\begin{tabular}") and lines[-1] == r"\end{tabular}" and "Unknown convention" in source
+    assert "0.07" in source and "0.000" not in source
+
+
+def test_one_config_serves_tables_and_figures_and_its_errors_name_the_line(cli, output, tmp_path):
+    assert cli("table", output, "-c", write(tmp_path / "c.yaml", "kind: bars\nrow_count: 2\n")).status == 0
+    ran = cli("table", output, "-c", write(tmp_path / "c.yaml", "metrics:\n  PSNR:\n    decimal: 1\n"))
+    assert ran.status == 2 and "line 3" in ran.err and "decimals, better" in ran.err

@@ -5,6 +5,7 @@ import base64
 import numpy as np
 import pytest
 
+from splateval.api.results import load
 from support.scenes import read
 from support.stored import MIP, plain_results, write
 
@@ -64,3 +65,42 @@ def test_a_damaged_file_is_named_and_the_rest_is_shown(table, tmp_path):
     found = table(tmp_path)
     assert found.status == 2 and "train" in found.err and "cameras" not in found.err
     assert found.column("truck", "value") == [25]
+
+
+@pytest.mark.parametrize(
+    ("files", "step"),
+    [
+        ({"metrics.json": {"mean_psnr": 25.5, "mean_ssim": 0.8, "std_psnr": 1}}, None),
+        ({"results_test.json": {"ours_50000": {"PSNR": 25.5}}}, 50000),
+        ({"metrics/val-step=30000.csv": "name,loss,psnr\na.jpg,1,25\nb.jpg,1,26\n,,\nMEAN,1,25.5\n"}, 30000),
+        ({"metrics.csv": "iteration,psnr,ssim,time_per_image\n7000,20,0.7,1\n30000,25.5,0.8,1\n"}, 30000),
+        ({"scores_all_avg.json": {"psnr": 25.5, "ssim": 0.8, "encoder": [1, 2]}}, None),
+        ({"test_preds/metric_psnr_250000.txt": "25 26", "test_preds/metric_ssim_250000.txt": "0.7 0.9"}, 250000),
+    ],
+    ids=["3DGRUT", "street_gaussians", "lightning", "LichtFeld", "MVSplat", "multinerf"],
+)
+def test_other_trainers(tmp_path, files, step):
+    for name, content in files.items():
+        write(tmp_path / "mine/garden" / name, content)
+    (record,) = load(tmp_path / "mine")
+    assert [record[key] for key in ("method", "scene", "checkpoint", "PSNR")] == ["mine", "garden", step, 25.5]
+
+
+def test_todays_nerfbaselines_names_its_scene(tmp_path):
+    metadata = {"render_dataset_metadata": {"scene": "lego", "id": "blender"}}
+    write(tmp_path / "x/results-30000.json", {"nb_info": {"method": "m"}, "metrics": {"psnr": 30}, "metrics_raw": {}} | metadata)
+    assert [(r["method"], r["dataset"], r["scene"]) for r in load(tmp_path)] == [("m", "NeRF-Synthetic", "lego")]
+
+
+def test_what_is_not_read_is_named(table, tmp_path):
+    model = plain_results(tmp_path / "truck", 25)
+    write(model / "results_eval.json", {"ours_30000": {"PSNR": 20}})
+    write(model / "backup/old.json", {"ours_30000": {"PSNR": 21}})
+    write(model / "stats/val_step29999.json", {"psnr": 22})
+    write(model / "log.csv", "iteration,psnr\n1,9\n")
+    (model / "test/ours_40000/gt").mkdir(parents=True)
+    (model / "test/ours_40000/renders").mkdir()
+    found = table(tmp_path)
+    assert all(name in found.err for name in ("among: eval", "old.json", "val_step29999", "log.csv", "ours_40000"))
+    assert (found.status, found.column("truck", "value")) == (0, [25])
+    assert table(model / "backup/old.json").column("truck", "value") == [21]

@@ -1,5 +1,6 @@
 """Methods by scenes, with one entry for each run; and the columns and cells that sum them up."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,7 @@ from splateval.store.readers.entry import Entry
 from splateval.study.marks import Mark
 
 OTHER_SCENES = "Other scenes"
+_MOST_DECIMALS = 8
 
 
 class SceneId(NamedTuple):
@@ -34,6 +36,15 @@ class Quantity(NamedTuple):
     is_cost: bool
     latex: str | None = None
     once: bool | str = False
+    adapts_digits: bool = False
+
+    def decimals(self, value: float) -> int:
+        """A cost spans orders of magnitude: a small one keeps two significant digits, and a large one no decimals."""
+        if not self.adapts_digits or not value or not math.isfinite(value):
+            return self.info.decimals
+        if abs(value) >= 1000:
+            return 0
+        return max(self.info.decimals, min(_MOST_DECIMALS, 1 - math.floor(math.log10(abs(value)))))
 
     @property
     def unit(self) -> str:

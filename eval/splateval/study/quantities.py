@@ -1,6 +1,5 @@
 """Chooses the metrics and costs that a study shows, and reads those that lie in the models' folders."""
 
-import math
 from dataclasses import replace
 
 from splateval.errors import InputError
@@ -12,7 +11,6 @@ from splateval.study.config import ColumnConfig, MethodConfig, StudyConfig
 from splateval.study.model import Method, Quantity, Study
 from splateval.words import alternatives, listing, plain
 
-_MOST_DECIMALS = 6
 
 
 def choose_quantities(study: Study, config: StudyConfig, methods: dict[str, MethodConfig]) -> list[Quantity]:
@@ -123,13 +121,5 @@ def _quantity(key: str, info: MetricInfo, column: ColumnConfig, entries: list[En
         info = replace(info, higher_is_better=column.better == "higher")
     if column.decimals is not None:
         info = replace(info, decimals=column.decimals)
-    elif is_cost:
-        info = replace(info, decimals=_enough_decimals([(found.mean or 0) / info.scale for found in scores], info))
     once = column.once or (costs_once and key in COSTS)
-    return Quantity(key, column.label or key, info, is_cost, column.latex, once)
-
-
-def _enough_decimals(values: list[float], info: MetricInfo) -> int:
-    """Two significant digits of the smallest value."""
-    smallest = min((abs(value) for value in values if value and math.isfinite(value)), default=1)
-    return max(info.decimals, min(_MOST_DECIMALS, 1 - math.floor(math.log10(smallest))))
+    return Quantity(key, column.label or key, info, is_cost, column.latex, once, is_cost and column.decimals is None)

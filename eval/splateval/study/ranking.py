@@ -34,8 +34,8 @@ class Ranker:
 
     def rank(self, column: Column, cells: Cells) -> None:
         """By the printed values, so that what looks equal ties."""
-        info = column.quantity.info
-        shown = [(float(printed(c.value, info.decimals)), m, c) for m, c in cells if c.value is not None]
+        info, decimals = column.quantity.info, column.quantity.decimals
+        shown = [(float(printed(c.value, decimals(c.value))), m, c) for m, c in cells if c.value is not None]
         if not self.comparable(column, cells) or info.higher_is_better is None or len(shown) < 2:
             return
         shown.sort(key=lambda item: item[0], reverse=info.higher_is_better)

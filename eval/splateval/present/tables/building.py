@@ -6,7 +6,7 @@ from splateval.present.tables.legend import legend
 from splateval.present.tables.model import Row, Table
 from splateval.present.tables.shortening import short_column
 from splateval.study.config import Labelled, by_name
-from splateval.study.model import Column, Group, SceneId, Study
+from splateval.study.model import UNKNOWN_SCENE, Column, Group, SceneId, Study
 from splateval.study.summary import Summary
 from splateval.words import alternatives
 
@@ -23,8 +23,8 @@ class Builder:
         """A dataset that no method has whole is shown scene by scene, so that no result vanishes."""
         summary, quantities = self.summary, self._study.quantities
         summary.note_missing_means()
-        whole = [] if self._config.per_scene else list(filter(summary.has_mean, summary.datasets))
-        if not whole:
+        whole = [group for group in summary.datasets if UNKNOWN_SCENE not in group.scenes and summary.has_mean(group)]
+        if self._config.per_scene or not whole:
             return self.scene_tables()
         columns = summary.columns(whole, [quantity for quantity in quantities if not quantity.once])
         columns += [column for quantity in quantities if quantity.once for column in summary.columns_once(quantity)]

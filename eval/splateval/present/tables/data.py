@@ -24,7 +24,7 @@ def as_csv(tables: list[Table]) -> str:
         for place, column in enumerate(table.columns):
             group = column.group.name if column.group.title in ("Mean", "Median") else column.group.title
             cells = [row.cells[place] for row in table.rows]
-            parts = [_numbers(cell, column.quantity.info.decimals) for cell in cells]
+            parts = [_numbers(cell, column.quantity.decimals(cell.value or 0)) for cell in cells]
             for name in dict.fromkeys(name for numbers in parts for name in numbers):
                 sheet[f"{group} {column.heading} {name}".rstrip()] = [numbers.get(name, "") for numbers in parts]
             for cell, marks in zip(cells, marked, strict=True):

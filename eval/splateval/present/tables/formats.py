@@ -20,14 +20,14 @@ def signed(value: float, decimals: int) -> str:
 
 def shows_deviation(cell: Cell, column: Column) -> bool:
     """Not if it would be printed as zero."""
-    return cell.deviation is not None and float(printed(cell.deviation, column.quantity.info.decimals)) != 0
+    return float(printed(cell.deviation or 0, column.quantity.decimals(cell.value or 0))) != 0
 
 
 def cell_text(cell: Cell, column: Column) -> tuple[str, str]:
     """The value, and what follows it."""
     if cell.value is None:
         return MISSING, ""
-    decimals, rest = column.quantity.info.decimals, ""
+    decimals, rest = column.quantity.decimals(cell.value), ""
     if shows_deviation(cell, column):
         rest += f" \u00b1 {printed(cell.deviation or 0, decimals)}"
     if cell.quartiles:

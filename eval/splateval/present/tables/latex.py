@@ -48,7 +48,7 @@ def as_latex(table: Table, config: TableConfig, number: int | None, study: Study
         if max(width_of(lead + block + trail, style) for block in blocks) * _WIDER_FONT > WIDTHS[width]:
             packages.append("{graphicx}")
             guard = (
-                "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%% only for a wider font\n%s}"
+                "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%% only if the font is wider than Times\n%s}"
             )
             tabulars = [guard % tabular for tabular in tabulars]
         environment = "table" if width == "single" else "table*"

@@ -19,7 +19,7 @@ from splateval.words import listing
 def legend(table: Table, config: TableConfig, summary: Summary) -> list[str]:
     if config.legend == "marks":
         return caveats(table, config)
-    cells = [cell for row in table.rows for cell in row.cells]
+    cells = [cell for row in table.rows if not row.is_empty for cell in row.cells]
     sentences = [_average(table, config), *_protocol(table)]
     if any(shows_deviation(*pair) for row in table.rows for pair in zip(row.cells, table.columns, strict=True)):
         sentences.append("\u00b1 is the standard deviation over n runs.")
@@ -31,8 +31,16 @@ def legend(table: Table, config: TableConfig, summary: Summary) -> list[str]:
     if any(column.quantity.key == SIZE and column.quantity.unit == "MB" for column in table.columns):
         sentences.append("Size is that of the model's files; 1 MB is a million bytes.")
     sentences += caveats(table, config)
-    if lacking := listing(dict.fromkeys(name for cell in cells for name in cell.missing), 4):
-        sentences.append(f"A dash stands where results are missing ({lacking}).")
+    if any(cell.value is None for cell in cells):
+        # Only scenes that keep a method from a mean are worth naming.
+        gaps = (
+            cell.missing
+            for row in table.rows
+            for column, cell in zip(table.columns, row.cells, strict=True)
+            if len(cell.missing) < len(column.group.scenes)
+        )
+        lacking = listing(dict.fromkeys(name for names in gaps for name in names), 4)
+        sentences.append(f"A dash stands where results are missing{f' ({lacking})' if lacking else ''}.")
     return sentences
 
 

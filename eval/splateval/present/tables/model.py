@@ -16,6 +16,10 @@ class Row(NamedTuple):
     cells: list[Cell]
 
     @property
+    def is_empty(self) -> bool:
+        return all(cell.value is None for cell in self.cells)
+
+    @property
     def runs(self) -> str:
         counts = sorted({count for cell in self.cells for count in cell.runs if count})
         return "-".join(map(str, dict.fromkeys(counts[:1] + counts[-1:])))

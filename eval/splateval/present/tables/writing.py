@@ -1,5 +1,7 @@
 """Tables in the format that is asked for."""
 
+from dataclasses import replace
+
 from splateval.present.tables.config import TableConfig
 from splateval.present.tables.data import as_csv, as_json
 from splateval.present.tables.formats import as_html, as_markdown, as_text
@@ -16,7 +18,13 @@ def write(tables: list[Table], config: TableConfig, form: str, study: Study) -> 
         return as_csv(tables)
     if form == "json":
         return as_json(tables, study)
+    if len(tables) > 1:
+        tables = list(map(_without_empty_rows, tables))
     if form == "latex":
         numbered = enumerate(tables, 1)
         return "\n".join(as_latex(table, config, n if len(tables) > 1 else None, study) for n, table in numbered)
     return "\n".join(_WRITERS[form](table, config.highlight) for table in tables)
+
+
+def _without_empty_rows(table: Table) -> Table:
+    return replace(table, rows=[row for row in table.rows if not row.is_empty] or table.rows)

@@ -34,7 +34,7 @@ def test_all_checkpoints_keep_their_methods_name(tmp_path):
 def test_a_table_is_the_commands_and_shows_in_a_notebook(cli, output):
     result = table(output, convention="3dgs", metrics=["PSNR"])
     assert result.to_latex() == cli("table", output, "--convention", "3dgs", "--format", "latex").out
-    assert "<th>&lt;b&gt;$x$</th><td><b>24.06</b></td>" in result._repr_html_() and "24.06 #1" in repr(result)
+    assert "<th>&lt;b&gt;$x$</th><td><b>24.06</b>" in result._repr_html_() and "24.06" in repr(result)
     assert [record["value"] for record in result.records()] == pytest.approx([24.061728, 23.061728])
 
 

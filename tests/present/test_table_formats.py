@@ -29,7 +29,10 @@ def compiled(folder, body=None):
     if body:
         preamble = (ROOT / "examples/paper/paper.tex").read_text().partition(r"\usepackage{times")[0]
         packages = "".join(dict.fromkeys(re.findall(r"\\usepackage\S+", body)))
-        write(folder / "paper.tex", f"{preamble}\\usepackage{{times}}{packages}\\begin{{document}}A\n{body}\\end{{document}}")
+        write(
+            folder / "paper.tex",
+            f"{preamble}\\usepackage{{times}}{packages}\\begin{{document}}A\n{body}\\end{{document}}",
+        )
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "paper"], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL
     )

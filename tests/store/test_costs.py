@@ -18,8 +18,16 @@ def costs(model, name="ours_7000"):
 @pytest.mark.parametrize(
     ("properties", "files", "expected"),
     [
-        (("x",), {"point_cloud/iteration_30000/point_cloud.ply": 9, f"{CLOUD}/a.sog": 9}, {"Gaussians": 50, "Size": 1000}),
-        (("x",), {f"{CLOUD}/deformation.pth": 200, f"{CLOUD}/deformation_accum.pth": 9}, {"Gaussians": 50, "Size": 1200}),
+        (
+            ("x",),
+            {"point_cloud/iteration_30000/point_cloud.ply": 9, f"{CLOUD}/a.sog": 9},
+            {"Gaussians": 50, "Size": 1000},
+        ),
+        (
+            ("x",),
+            {f"{CLOUD}/deformation.pth": 200, f"{CLOUD}/deformation_accum.pth": 9},
+            {"Gaussians": 50, "Size": 1200},
+        ),
         (("x",), {"deform/iteration_7000/deform.pth": 300}, {"Gaussians": 50, "Size": 1300}),
         (ANCHORS, {f"{CLOUD}/cov_mlp.pt": 20, f"{CLOUD}/color_mlp.pt": 30}, {"Size": 1050}),
         (ANCHORS, {f"{CLOUD}/checkpoint.pth": 20, "bitstreams/feat_0.b": 70, "bitstreams/hash.b": 7}, {"Size": 77}),
@@ -98,4 +106,8 @@ def test_a_cost_shown_once_and_with_enough_digits(table, tmp_path):
     assert table(sheet, "--costs").cell("a", "Tanks and Temples", "FPS")["text"] == "0.060"
     config = write(tmp_path / "c.yaml", "datasets: {X: [truck, train], Y: [garden]}\ncosts_once: true")
     cells = table(sheet, "-c", config).tables[0]["rows"][0]["cells"]
-    assert [(cell["dataset"], cell["text"]) for cell in cells] == [("X", "23.00"), ("Y", "27.00"), ("All scenes", "0.080")]
+    assert [(cell["dataset"], cell["text"]) for cell in cells] == [
+        ("X", "23.00"),
+        ("Y", "27.00"),
+        ("All scenes", "0.080"),
+    ]

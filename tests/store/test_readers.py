@@ -88,7 +88,10 @@ def test_other_trainers(tmp_path, files, step):
 
 def test_todays_nerfbaselines_names_its_scene(tmp_path):
     metadata = {"render_dataset_metadata": {"scene": "lego", "id": "blender"}}
-    write(tmp_path / "x/results-30000.json", {"nb_info": {"method": "m"}, "metrics": {"psnr": 30}, "metrics_raw": {}} | metadata)
+    write(
+        tmp_path / "x/results-30000.json",
+        {"nb_info": {"method": "m"}, "metrics": {"psnr": 30}, "metrics_raw": {}} | metadata,
+    )
     assert [(r["method"], r["dataset"], r["scene"]) for r in load(tmp_path)] == [("m", "NeRF-Synthetic", "lego")]
 
 

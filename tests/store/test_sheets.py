@@ -114,7 +114,11 @@ def test_quoted_means_are_marked_and_never_shown_per_scene(table, mine, tmp_path
         source = [write(tmp_path / "papers.csv", QUOTES[form])]
     for options in ([], ["--per-scene"]):
         found = table(mine, *source, "--convention", "3dgs", *options)
-        assert found.status == 0 and sorted(values(found, "Old").values()) == [23.14, 27.21]
+        rows = [row for table in found.tables for row in table["rows"] if row["method"] == "Old"]
+        assert found.status == 0 and sorted(c["value"] for r in rows for c in r["cells"] if c["value"]) == [
+            23.14,
+            27.21,
+        ]
     found = table(mine, *source, "--convention", "3dgs")
     assert (found.cell("Old", TT)["quoted"], found.cell("mine", TT)["quoted"]) == (True, False)
     assert (found.cell("Old", TT)["rank"], found.cell("mine", TT)["rank"]) == (2, 1)
@@ -141,7 +145,9 @@ def test_our_own_csv_is_read_back(cli, table, mine, tmp_path, options):
 
 
 def test_a_sheet_adds_columns_to_the_method_that_it_names(table, mine, tmp_path):
-    sheet = write(tmp_path / "mesh.csv", "Method,Scene,Chamfer [mm]\nmine,truck,0.5\nmine,train,0.7\nB,truck,1\nB,train,2")
+    sheet = write(
+        tmp_path / "mesh.csv", "Method,Scene,Chamfer [mm]\nmine,truck,0.5\nmine,train,0.7\nB,truck,1\nB,train,2"
+    )
     config = write(tmp_path / "c.yaml", "metrics: {PSNR: , Chamfer: {better: lower}}")
     found = table(mine, sheet, "-c", config)
     assert values(found, "mine") == {(TT, "PSNR"): 24, (TT, "Chamfer"): 0.6} and found.status == 0
@@ -153,6 +159,12 @@ def test_a_sheet_never_replaces_or_completes_measured_numbers(table, tmp_path):
     plain_results(tmp_path / "output/mine/truck", 26)
     found = table(tmp_path / "output", write(tmp_path / "papers/n.csv", "Method,Scene,PSNR\nbase,train,21\n"))
     assert found.methods == ["base", "base (sheet)", "mine"] and values(found, "base") == {("truck", "PSNR"): 25}
+
+
+def test_a_sheet_of_single_views_is_named(table, mine):
+    write(mine / "ratings.csv", "Method,Scene,Image,DMOS\nmine,truck,0,1\nmine,truck,1,2\n")
+    found = table(mine)
+    assert (found.status, found.column(TT, "value")) == (0, [24]) and "a row for each Image" in found.err
 
 
 def test_a_file_that_is_no_workbook_is_named(table, tmp_path):

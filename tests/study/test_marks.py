@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.scenes import make_scene, read
 from support.stored import plain_results, scored, write
 
 TT = "Tanks and Temples"
@@ -70,3 +71,16 @@ def test_a_scene_without_numbers_is_named_and_withholds_the_mean(table, tmp_path
     found = table(tmp_path)
     assert "cellar" in found.err and words in found.err
     assert [cell["dataset"] for cell in found.tables[0]["rows"][0]["cells"] if cell["value"]] == ["attic", "yard"]
+
+
+def test_a_forks_key_that_outlived_its_images_is_marked_and_not_ranked(cli, table, score, tmp_path):
+    for method in ("a", "b"):
+        model = make_scene(tmp_path / method / "yard", {"ours_100": 5}, views=1)
+        score(model)
+        write(model / "results.json", {"ours_100": read(model / "results.json")["ours_100"] | {"Depth": 0.5}})
+    score(make_scene(model, {"ours_100": 20}, views=1))
+    config = write(tmp_path / "c.yaml", "metrics: {Depth: {better: lower}}")
+    found = table(tmp_path, "-c", config)
+    assert found.column("yard", "marks", "Depth") == [{}, {"stale": ["Depth"]}]
+    assert (found.status, found.column("yard", "rank", "Depth")) == (2, [None, None])
+    assert "0.500$^{?}$" in cli("table", tmp_path, "-c", config, "--format", "latex").out

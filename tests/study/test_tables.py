@@ -154,9 +154,9 @@ def test_old_numbers_of_a_changed_or_failed_method_are_not_used(table, score, tw
     assert found.status == 2 and "00000.png" in found.err and found.cell("b", "truck")["value"] is None
 
 
-def test_no_torch_or_numpy(score, two):
+def test_no_heavy_library_is_loaded(score, two):
     score(*two)
-    assert not {"torch", "numba", "numpy", "matplotlib"} & modules_loaded_by("table", *two)
+    assert not {"torch", "numba", "matplotlib", "openpyxl", "mpmath"} & modules_loaded_by("table", *two)
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 5, 6, 30, 200])

@@ -1,15 +1,17 @@
 """From paths to a study."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from splateval.errors import InputError
 from splateval.metrics.protocol import protocol_signatures
 from splateval.scenes.benchmarks import BENCHMARKS, known_scene
+from splateval.store.freshness import changed_image
 from splateval.store.readers.entry import Entry
-from splateval.store.readers.scored import changed_image
 from splateval.study.checkpoints import at_checkpoint, check_exists, mark_odd_steps, rounded
 from splateval.study.config import MethodConfig, StudyConfig
 from splateval.study.methods import numeric_order
@@ -22,9 +24,12 @@ from splateval.words import alternatives, listing, natural_key, natural_order
 Rows = dict[str, tuple[str, int | None]]  # the method and the step that each row shows
 
 
-def load_study(config: StudyConfig, show_checkpoints: bool = False) -> Study:
-    """With `show_checkpoints`, a lone method's checkpoints are set against each other unless one is asked for."""
-    study = place_results(config)
+def load_study(config: StudyConfig, show_checkpoints: bool = False, ignore: Collection[Path] = ()) -> Study:
+    """With `show_checkpoints`, a lone method's checkpoints are set against each other unless one is asked for.
+
+    Files in `ignore` are not read, wherever they lie.
+    """
+    study = place_results(config, ignore)
     rows = _rows(study.placements)
     checkpoint = config.checkpoint
     if checkpoint is None:
@@ -129,7 +134,7 @@ def _fill(study: Study, method: Method, placements: list[Placement]) -> None:
     for (dataset, scene), runs in claims.items():
         entries = _one_for_each_run(runs, f"{method.name} on {scene or dataset}")
         for entry in entries:
-            if changed := changed_image(entry):
+            if entry.model and entry.result.source and (changed := changed_image(entry.result, entry.model)):
                 entry.problem = f"{changed} has changed or been added since the scoring. Score it again."
             if entry.problem:
                 study.fail(f"{entry.place}{entry.name and f', method {entry.name}'} is left out, since {entry.problem}")

@@ -46,7 +46,7 @@ def readings(unplaced: list[Draft], placed: list[Draft]) -> list[str]:
         options = ", or ".join(f"--pattern {shlex.quote(p.text)} ({_effect(p, drafts)})" for p in fitting)
         folders = listing(dict.fromkeys(str(draft.entry.place) for draft in drafts), 3)
         hint = " They have different ground truth." if len({draft.truth for draft in drafts} - {None}) > 1 else ""
-        questions.append(f"no fact says which scene is in {folders}, so no mean includes {'them' if len(drafts) > 1 else 'it'}.{hint} Give {options}.")
+        questions.append(f"no fact says which scene is in {folders}, so no mean is formed.{hint} Give {options}.")
     return questions
 
 

@@ -1,5 +1,8 @@
 """From paths to what each result is: its method, dataset, scene and run."""
 
+from collections.abc import Collection
+from pathlib import Path
+
 from splateval.errors import InputError
 from splateval.metrics.protocol import protocol_name, variant_name
 from splateval.store.readers.search import Search
@@ -12,10 +15,10 @@ from splateval.study.sheets import keep_rivals_apart, quoted_in_config
 from splateval.words import listing
 
 
-def place_results(config: StudyConfig) -> Study:
+def place_results(config: StudyConfig, ignore: Collection[Path] = ()) -> Study:
     """A study that has only its placements, notes and errors so far."""
     variant = variant_name(config.split, protocol_name(config.protocol)) if config.variant is None else config.variant
-    search = Search(config.split, variant, list(config.column_configs()))
+    search = Search(config.split, variant, list(config.column_configs()), {path.resolve() for path in ignore})
     search.add(config.paths)
     study = Study([], [], [], search.notes, search.errors, {entry.file for entry in search.entries})
     if unscored := dict.fromkeys(f"{e.place} {e.name}".rstrip() for e in search.entries if e.pending):

@@ -12,7 +12,6 @@ from splateval.study.model import Method, Quantity, Study
 from splateval.words import alternatives, listing, plain
 
 
-
 def choose_quantities(study: Study, config: StudyConfig, methods: dict[str, MethodConfig]) -> list[Quantity]:
     costs = {plain(key): key for key in COSTS}
     wanted = {costs.get(plain(name), name): column for name, column in config.column_configs().items()}

@@ -27,6 +27,7 @@ _EMPHASIS = {1: r"\textbf{%s}", 2: r"\underline{%s}", 3: r"\textit{%s}"}
 _COLOURS = {1: r"\cellcolor{red!30}%s", 2: r"\cellcolor{orange!30}%s", 3: r"\cellcolor{yellow!30}%s"}
 _STYLES_OF_RANKS = {"bold": _EMPHASIS, "colour": _COLOURS, "color": _COLOURS, "none": {}}
 _SMALL = 7  # points, of what follows a value
+_GUARD = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{% only if the font is wider than Times"
 _WIDER_FONT = 1.25  # Computer Modern, against Times
 
 
@@ -47,10 +48,7 @@ def as_latex(table: Table, config: TableConfig, number: int | None, study: Study
     else:
         if max(width_of(lead + block + trail, style) for block in blocks) * _WIDER_FONT > WIDTHS[width]:
             packages.append("{graphicx}")
-            guard = (
-                "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%% only if the font is wider than Times\n%s}"
-            )
-            tabulars = [guard % tabular for tabular in tabulars]
+            tabulars = [f"{_GUARD}\n{tabular}}}" for tabular in tabulars]
         environment = "table" if width == "single" else "table*"
         lines = [
             rf"\begin{{{environment}}}[t]",

@@ -39,9 +39,9 @@ def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> list[Shee
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         found = (_from_header(path, title, rows, is_header) for title, rows in _worksheets(path, data))
         return list(filter(None, found))
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    text = str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     for delimiter in ",;\t|":
         if sheet := _from_header(path, "", _text_rows(path, text, delimiter), is_header):
             return [sheet]

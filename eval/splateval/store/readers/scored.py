@@ -4,13 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from splateval.scenes.patterns import IMAGE_SUFFIXES, is_hidden
-from splateval.scores.model import FileRecord, MethodResult
+from splateval.scores.model import MethodResult
 from splateval.store.folder import ResultFolder, read_json
 from splateval.store.readers.entry import FEWEST_GAUSSIANS, GAUSSIANS, SIZE, TRAINING, Entry, is_number, split_step
-from splateval.store.results_json import agree
-
-_COMPRESSED = (".png", ".jpg", ".jpeg", ".webp")
+from splateval.store.results_json import agree, is_stale
 
 
 def read_scored(folder: ResultFolder, renamed: Path | None = None) -> list[Entry]:
@@ -18,14 +15,12 @@ def read_scored(folder: ResultFolder, renamed: Path | None = None) -> list[Entry
     evaluation, path = (None, renamed) if renamed else (folder.read_evaluation(), folder.results)
     document = read_json(path) or {}
     results = {name: values for name, values in document.items() if isinstance(values, dict)}
-    records = evaluation.results() if evaluation else {}
+    records = evaluation.methods if evaluation else {}
     model = Path(os.path.normpath(folder.path.resolve() / evaluation.scene)) if evaluation else folder.path
     entries, per_view = [], None
     for name in dict.fromkeys([*records, *results]) or ([] if document or evaluation else [""]):
-        file, place = (
-            folder.evaluation if name in records else path,
-            renamed.with_suffix("") if renamed else folder.path,
-        )
+        file = folder.evaluation if name in records else path
+        place = renamed.with_suffix("") if renamed else folder.path
         family, step = split_step(name)
         entry = Entry(file, place, MethodResult(name, origin="results.json"), step, family)
         entry.model = None if renamed else model
@@ -50,6 +45,8 @@ def _enter_foreign(entry: Entry, key: str, value: Any, per_view: Any) -> None:
         )
     else:
         entry.add(key, value, per_view=per_view)
+        if key in entry.result.scores:
+            entry.result.scores[key].stale = is_stale(entry.result, key, value)
 
 
 def _enter_record(entry: Entry, record: MethodResult, published: dict[str, float]) -> None:
@@ -63,38 +60,3 @@ def _enter_record(entry: Entry, record: MethodResult, published: dict[str, float
         return
     record.scores = current
     entry.result = record
-
-
-def changed_image(entry: Entry) -> str | None:
-    """An image that is not the one that was scored. Deleted images leave their scores standing."""
-    for view in entry.result.views.values():
-        for file in filter(None, (view.render, view.gt, view.mask)):
-            if _differs(os.path.join(entry.model or "", file.path), file, entry.file):
-                return file.path
-    if entry.result.source and entry.model and not any(view.panels for view in entry.result.views.values()):
-        renders = entry.model / entry.result.source
-        found = (name for name in _names_in(renders) if name.lower().endswith(IMAGE_SUFFIXES) and not is_hidden(name))
-        return next((f"{entry.result.source}/{name}" for name in found if name not in entry.result.views), None)
-    return None
-
-
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
-
-
-def _differs(path: str, record: FileRecord, evaluation: Path) -> bool:
-    """Compressed images change their size with their content. Others are read if they are newer than their scores."""
-    try:
-        status = os.stat(path)
-        if status.st_size != record.bytes:
-            return True
-        if path.lower().endswith(_COMPRESSED) or status.st_mtime_ns <= evaluation.stat().st_mtime_ns:
-            return False
-        from splateval.images.fingerprints import bytes_hash
-
-        return bytes_hash(Path(path).read_bytes()) != record.hash
-    except OSError:
-        return False

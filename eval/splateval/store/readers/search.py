@@ -31,6 +31,7 @@ class Search:
     split: str = "test"
     variant: str = ""
     declared: Collection[str] = ()
+    ignored: Collection[Path] = ()
     entries: list[Entry] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -89,14 +90,16 @@ class Search:
             by_model[real[entry.model]].append(entry)
         kept, passed_over = [], []
         for entry in entries:
-            scored = [other for other in by_model[real[entry.model]] if not other.pending] if entry.model else []
-            if entry.pending:
-                others = (
-                    scored if entry.name else [other for other in by_model[real[entry.model]] if other.name] + scored
-                )
-                if not any(other.name.startswith(entry.name) or _is_trainers(other) for other in others):
+            others = [other for other in by_model[real[entry.model]] if other is not entry] if entry.model else []
+            own = [other for other in others if not other.pending and not _is_trainers(other)]
+            if entry.pending and entry.name:
+                scored = own or [other for other in others if not other.pending]
+                if not any(other.name.startswith(entry.name) or _is_trainers(other) for other in scored):
                     kept.append(entry)
-            elif _is_trainers(entry) and not all(map(_is_trainers, scored)):
+            elif entry.pending:
+                if not any(other.name or not other.pending for other in others):
+                    kept.append(entry)
+            elif own and _is_trainers(entry):
                 passed_over.append(str(entry.file))
             else:
                 kept.append(entry)
@@ -139,6 +142,8 @@ class Search:
         return []
 
     def _read(self, path: Path, is_named: bool) -> list[Entry]:
+        if self.ignored and path.resolve() in self.ignored:
+            return []
         try:
             entries = self._by_kind(path, is_named) if path.is_file() else []
         except SplatevalError as error:

@@ -18,6 +18,7 @@ _ROLES = {  # where two headings have one role, the later wins
     "scene": "scene", "scenes": "scene", "dataset": "dataset", "benchmark": "dataset", "run": "run", "seed": "seed",
     "iteration": "step", "step": "step", "checkpoint": "step", "marks": "marks",
 }  # fmt: skip
+_OF_SINGLE_VIEWS = ("view", "image", "frame", "rater", "subject", "participant")
 _SUMMARY = re.compile(r"(mean|average|avg|total|overall)\W*(\(.*\))?", re.IGNORECASE)
 _DERIVED = re.compile(r".+ (std|n|difference|low|high|q1|q3)")  # as `table` writes them
 
@@ -82,6 +83,9 @@ def _entries(path: Path, sheet: Sheet, is_one_of_many: bool, wanted: set[str], n
     if not roles.keys() & {"method", "scene", "dataset", "step"}:
         roles["method"] = 0
     columns = _columns(path, sheet, roles, wanted)
+    if per_view := [text for text in sheet.headings if plain(text) in _OF_SINGLE_VIEWS]:
+        notes.append(f"{path} has a row for each {per_view[0]}, and not for each scene or dataset. It is not used.")
+        return
     if roles.keys() == {"step"} and path.stem != "metrics":
         notes.append(f"{path} names no method or scene, and may be a log of the training. It is not used.")
         return

@@ -2,6 +2,7 @@
 
 import shutil
 
+import av
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -194,3 +195,34 @@ def test_results_without_views(visit, data, tmp_path):
     page = visit(tmp_path / "report")
     page.click("nav >> text=playroom")
     expect(page.locator("main")).to_contain_text("no values of single views")
+
+
+def test_the_worst_frame_of_a_video_has_its_time(visit, tmp_path):
+    (scene := tmp_path / "clip").mkdir()
+    for name, noises in {"gt.mkv": [0] * 12, "ours.mkv": [3] * 7 + [12] + [3] * 4}.items():
+        with av.open(scene / name, "w") as video:
+            stream = video.add_stream("ffv1", rate=5, width=48, height=40, pix_fmt="bgr0")
+            for frame, noise in enumerate(noises):
+                video.mux(stream.encode(av.VideoFrame.from_ndarray(degraded(texture(seed=frame), noise), "rgb24")))
+            video.mux(stream.encode())
+    assert run("score", "-q", "-m", scene, "--renders", "ours.mkv", "--gt", "gt.mkv", "--metrics", "PSNR") == 0
+    run("report", scene, "-o", tmp_path / "report")
+    page = visit(tmp_path / "report", page="scene", scene="clip")
+    assert page.inner_text(".stamp") == "0:01.40"
+    page.click(".dots .point")
+    source = settled(page).query_selector("img").get_attribute("src")
+    assert np.array_equal(load(tmp_path / "report" / source), degraded(texture(seed=7), 12))
+
+
+def test_without_ground_truth_the_methods_face_each_other(visit, data, tmp_path):
+    scene = make_scene(tmp_path / "yard", {"base": 9, "ours": 3}, views=1, size=(192, 192))
+    for folder in list(scene.glob("test/*/gt")):
+        shutil.rmtree(folder)
+    assert run("score", "-q", "-m", scene, "--metrics", "NIQE", "--weights", data / "blind") == 0
+    run("report", scene, "-o", tmp_path / "report")
+    page = visit(tmp_path / "report", page="view", scene="yard", view="00000.png")
+    expect(page.locator(".label .method")).to_have_text(["base", "ours"])
+    page.select_option("[aria-label=Right]", label="Ground truth")
+    page.keyboard.press("m")
+    reasons = ["A map needs a ground truth.", "This view was scored without a ground truth."]
+    expect(page.locator(".notice")).to_have_text(reasons)

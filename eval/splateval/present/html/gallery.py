@@ -51,7 +51,9 @@ class Gallery:
         wanted = [view for view in selected if self._methods(view)]
         maker = LayerMaker(self.options, sum(len(self._methods(view)) for view in wanted))
         threads = min(usable_cores(), _MOST_THREADS)
-        batch = math.ceil(threads / max(len(self._study.methods), 1))
+        # Threads that work on different frames of a video would make its decoder seek back.
+        has_video = any(view.frame for entry in self._study.entries() for view in entry.result.views.values())
+        batch = 1 if has_video else math.ceil(threads / max(len(self._study.methods), 1))
         full = set() if self.options.budget else set(range(len(self._scenes)))
         with ThreadPoolExecutor(threads) as pool:
             for start in range(0, len(wanted), batch):

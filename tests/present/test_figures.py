@@ -133,3 +133,11 @@ def test_the_example_config(cli, marbles, tmp_path):
     shutil.copytree(ROOT / "tests/store/version-1", marbles, dirs_exist_ok=True)  # its scores
     assert cli("figure", marbles, "-c", ROOT / "configs/figure.yaml", "-o", tmp_path / "f.pdf").status == 0
     assert "30k steps" in PdfReader(tmp_path / "f.pdf").pages[0].extract_text()
+
+
+def test_a_comparison_without_the_ground_truth(cli, flawed, tmp_path):
+    assert cli("figure", flawed, "--no-gt", "--rows", 1, "-o", tmp_path / "f.pdf").status == 0
+    text = pdf_text(tmp_path / "f.pdf")
+    assert (
+        "Ground truth" not in text and "PSNR / SSIM" in text and len(PdfReader(tmp_path / "f.pdf").pages[0].images) == 6
+    )

@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="FILE", help="a PDF, PNG or MP4 (default: figure.pdf, or video.mp4)")
     add("--kind", choices=get_args(Kind), help="default: comparison; size is short for rate-distortion")
     add("--width", choices=("single", "double"), help="one column of a paper, or two (default: double)")
+    add("--no-gt", action="store_true", help="leave the ground truth out of a comparison or a video")
 
     add = parser.add_argument_group("comparisons").add_argument
     add("--rows", dest="row_count", type=int, metavar="N", help="how many views to pick (default: 3)")
@@ -33,7 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--layout", choices=("side", "wipe"), help="side by side (default), or under a moving wipe")
     add("--fps", type=float, metavar="N", help="pictures a second (default: 30 for frames, 1 for test views)")
     add("--scores", action="store_true", help="show each view's stored scores")
-    add("--no-gt", action="store_true", help="leave out the ground truth")
     add("--labels", nargs="+", metavar="TEXT", help="one for each fly-through (default: from the paths)")
 
 

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
+from splateval.errors import InputError
 from splateval.images.prepare import Pair
 from splateval.pipeline.maps import error_map
 from splateval.present import heatmaps
@@ -106,15 +107,21 @@ def comparison(page: Page, rows: list[Row], form: str) -> Figure:
     """The scores under each image carry the marks of that method on that scene."""
     metrics = [quantity for quantity in page.study.quantities if not quantity.is_cost]
     sheet = _Sheet(page.width, form)
-    headings = [*(page.label(method.label, method.latex) for method in page.study.methods), "Ground truth"]
+    headings = [page.label(method.label, method.latex) for method in page.study.methods]
+    with_truth = all(row.has_truth for row in rows) and not page.config.no_gt
+    if with_truth:
+        headings.append("Ground truth")
+    elif page.config.error_maps:
+        raise InputError("error maps need the column of the ground truth. Leave out --error-maps.")
     pitch = (page.width - _MARGIN) / len(headings)
     width, lefts = pitch - _GAP, [_MARGIN + place * pitch for place in range(len(headings))]
     for heading, left in zip(headings, lefts, strict=True):
         sheet.text(heading, left + width / 2, _LINE / 2, width)
-    top = _LINE + _GAP
+    top, names = _LINE + _GAP, " / ".join(page.label(quantity.label, quantity.latex) for quantity in metrics)
     for row in rows:
         images = [displayable(pair.render, pair.data_range) for pair in row.pairs]
-        images.append(displayable(row.pairs[0].truth, row.pairs[0].data_range))
+        if with_truth:
+            images.append(displayable(row.pairs[0].truth, row.pairs[0].data_range))
         bottom = max(_cell(sheet, i, row.config.boxes or [], x, top, width) for i, x in zip(images, lefts, strict=True))
         label = page.label(row.config.label or row.config.scene, row.config.latex)
         sheet.text(label, _MARGIN / 2 - 0.01, (top + bottom) / 2, bottom - top, rotation=90)
@@ -125,11 +132,11 @@ def comparison(page: Page, rows: list[Row], form: str) -> Figure:
             bottom = end
         of_scene = page.of_scenes([row.scene])
         captions = [_scores(row, place, metrics) + of_scene.marks([place]) for place in range(len(row.pairs))]
-        captions.append(" / ".join(page.label(quantity.label, quantity.latex) for quantity in metrics))
-        for caption, left in zip(captions, lefts, strict=True):
+        for caption, left in zip([*captions, names], lefts, strict=False):
             sheet.text(caption, left + width / 2, bottom + _LINE / 2 - 0.02, width, size="small")
         top = bottom + _LINE
-    for line in page.of_scenes([row.scene for row in rows]).footnote():
+    lines = [] if with_truth else [f"Under each image: {names}"]
+    for line in [*lines, *page.of_scenes([row.scene for row in rows]).footnote()]:
         sheet.text(line, page.width / 2, top + LINE / 2, page.width, size="small")
         top += LINE
     return sheet.finish(top)

@@ -48,7 +48,10 @@ def load_page(config: FigureConfig) -> Page:
     builder = Builder(study, config)
     if not config.per_scene:
         builder.note_missing_means()
+    notes = list(study.notes)
     table = builder.for_charts()
+    if config.kind != "bars":  # notes on the best rows mean nothing where those are points of one line
+        study.notes = notes
     if not is_whole or (study.errors and not _marks_explain_all(table)):
         raise InputError("\n".join([*study.errors, "No figure was written."]))
     return Page(study, table, config)

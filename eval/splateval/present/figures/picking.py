@@ -22,6 +22,7 @@ class Row(NamedTuple):
     scene: SceneId
     views: SceneViews
     pairs: list[Pair]
+    has_truth: bool
 
 
 class Picker:
@@ -62,7 +63,7 @@ class Picker:
         boxes = pick_boxes(pairs, self._highlighted, self._config.failures) if row.boxes is None else row.boxes
         if outside := [list(box) for box in boxes if box[0] + box[2] > width or box[1] + box[3] > height]:
             raise InputError(f"{row.scene}: the box {outside[0]} leaves the {width}x{height} image. Move it.")
-        return Row(replace(row, view=name, boxes=boxes), scene, views, pairs)
+        return Row(replace(row, view=name, boxes=boxes), scene, views, pairs, all(i.view.gt for i in images.values()))
 
     def _pick_views(self, titles: list[str], count: int) -> list[RowConfig]:
         """Every scene gets a row before any gets two, but views that contradict the request come last."""

@@ -108,15 +108,13 @@ def curves(page: Page) -> Figure:
                 values = [scores.get(name, math.nan) for name in views.names]
                 symbol = marker(row) if len(values) <= _MOST_MARKED_POINTS else ""
                 axes.plot(places, values, color=colour(row), marker=symbol, markersize=2.6, linewidth=0.9)
-                is_lowest = column.quantity.info.higher_is_better is not False
-                worst = views.names.index(worst_first(scores, is_lowest)[0])
+                worst = views.names.index(worst_first(scores, column.quantity.info.higher_is_better is not False)[0])
                 point = places[worst], values[worst]
                 axes.plot(*point, "o", color=colour(row), fillstyle="none", markersize=8, clip_on=False)
                 if times and math.isfinite(values[worst]):
-                    _stamp(axes, point, colour(row), below=is_lowest, share=worst / len(values))
+                    _stamp(axes, point, colour(row), on_left=worst > len(values) / 2)
         _finish(page, axes, column, "Time (s)" if times else "View")
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=not times, min_n_ticks=1, steps=[1, 2, 5, 10]))
-        axes.margins(y=0.22 if times else 0.12)
     return figure
 
 
@@ -130,12 +128,12 @@ def _times(views: SceneViews) -> list[float]:
     return []
 
 
-def _stamp(axes: Axes, point: tuple[float, float], ink: str, *, below: bool, share: float) -> None:
+def _stamp(axes: Axes, point: tuple[float, float], ink: str, *, on_left: bool) -> None:
     minutes, seconds = divmod(round(point[0], 2), 60)
-    side = "left" if share < 0.1 else "right" if share > 0.9 else "center"
+    offset, side = ((-6, 0), "right") if on_left else ((6, 0), "left")
     axes.annotate(
-        f"{minutes:.0f}:{seconds:05.2f}", point, (0, -6 if below else 5), textcoords="offset points", ha=side,
-        va="top" if below else "bottom", color=ink, size="small",
+        f"{minutes:.0f}:{seconds:05.2f}", point, offset, textcoords="offset points", ha=side, va="center", color=ink,
+        size="small",
     )  # fmt: skip
 
 

@@ -192,4 +192,6 @@ def _caption(page: Page, view: str, scores: dict[Quantity, dict[str, float]]) ->
 def _rate(times: list[float | None]) -> float | None:
     """Of views that are frames of a video."""
     first, last = times[0], times[-1]
-    return (len(times) - 1) / (last - first) if first is not None and last is not None and last > first else None
+    if first is None or last is None or last <= first:
+        return None
+    return round((len(times) - 1) / (last - first), 2)

@@ -70,9 +70,11 @@ def _one_view(case: str, rasterizer: Rasterizer, camera: Camera, repeats: int, o
         names = ("means", "scales", "rotations", "opacities", "sh")
         arrays = [np.array(getattr(rasterizer.gaussians, name), order="C") for name in names]
         rivals["scalar numba"] = lambda: scalar_renderer.render(arrays, camera)
-        splats.assert_parity(*(splats.as_bytes(render()) for render in rivals.values()))
+        small = camera.resized(camera.width // 8, camera.height // 8)  # which also compiles both
+        images = rasterizer.render(small, Rules()), scalar_renderer.render(arrays, small)
+        splats.assert_parity(*map(splats.as_bytes, images))
         rivals |= peer(other, arrays, camera)
-    show_times(f"{case}, one view", interleaved(rivals, repeats))
+    show_times(f"{case}, one view", interleaved(rivals, min(repeats, 2)))
 
 
 def run(bench: Bench) -> None:
@@ -90,4 +92,7 @@ def run(bench: Bench) -> None:
         render = [*SPLATEVAL, "render", "-m", model, "--force"]
         show(f"{case}, time and peak memory", usage(*render))
         rivals = {"render": process(*render), "score": process(*score(model))}
-        show_times(f"{case}, {TEST_VIEWS} views, whole commands", interleaved(rivals, min(bench.repeats, 2)))
+        show_times(
+            f"{case}, {TEST_VIEWS} views, whole commands",
+            interleaved(rivals, min(bench.repeats, 2 if millions == 1 else 1)),
+        )

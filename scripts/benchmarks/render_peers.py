@@ -43,9 +43,10 @@ def _metal_gauss(means, scales, rotations, opacities, sh, camera):
     import torch
     from metal_gauss.torch_ref import render
 
+    degree = math.isqrt(sh.shape[1]) - 1
     intrinsics = [[camera.fx, 0, camera.width / 2], [0, camera.fy, camera.height / 2], [0, 0, 1]]
     pose = np.vstack([np.column_stack([camera.rotation, camera.translation]), [0, 0, 0, 1]])
     tensors = [
         torch.tensor(a, dtype=torch.float32) for a in (means, rotations, scales, opacities, sh, intrinsics, pose)
     ]
-    return torch.no_grad()(lambda: render(*tensors, camera.width, camera.height, near=0.2)[0].numpy())
+    return torch.no_grad()(lambda: render(*tensors, camera.width, camera.height, degree, near=0.2)[0].numpy())

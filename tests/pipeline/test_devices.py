@@ -15,7 +15,8 @@ from splateval.backends.torch.backend import TorchBackend
 from splateval.images.options import Reading
 from splateval.pipeline import devices, local, work
 from splateval.pipeline.cluster import local_devices
-from splateval.pipeline.work import Source, Task, make_batches
+from splateval.pipeline.work import Task, make_batches
+from splateval.scores.model import ViewResult
 from support.scenes import make_scene, read
 
 
@@ -150,13 +151,11 @@ def test_fast_precision_is_in_the_signature_and_never_reused_as_exact(scene, mon
 
 @given(st.lists(st.tuples(st.sampled_from([16, 400, 1300, 4000]), st.sampled_from("abc")), max_size=200))
 def test_batches_hold_each_task_once_and_stay_bounded(views):
-    file = Source(Path(), "")
     tasks = [
-        Task(n, file, file, None, False, (side, side), Reading(), ("PSNR",), group)
-        for n, (side, group) in enumerate(views)
+        Task(n, name, Path(), ViewResult(side, side), Reading(), ("PSNR",)) for n, (side, name) in enumerate(views)
     ]
     batches = make_batches(tasks)
     assert sorted(task.number for batch in batches for task in batch) == list(range(len(tasks)))
     for batch in batches:
-        assert len({task.size for task in batch}) == 1
+        assert len({task.pixels for task in batch}) == 1
         assert len(batch) <= 2 or sum(task.pixels for task in batch) <= 8_500_000

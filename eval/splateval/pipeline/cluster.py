@@ -27,7 +27,7 @@ _WORKER_WAIT_SECONDS = 600  # a batch queue may take this long to start the firs
 _CORES_PER_LOCAL_WORKER = 8
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 # Dask sets these in the process that starts the workers.
-_DASK_VARIABLES = (*_THREAD_VARIABLES, "MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED")
+_DASK_VARIABLES = (*_THREAD_VARIABLES, "MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED", "__DASK_PARENT_PID")
 
 
 def _worker_check(paths: list[str]) -> Callable[[], str | None]:

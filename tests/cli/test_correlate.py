@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from pypdf import PdfReader
@@ -73,6 +75,16 @@ def test_raters_are_averaged_and_unmatched_rows_are_named(correlate):
     assert ran.status == 0 and points(ran, "rating") == [4.5, 3.5, 2]
     assert "line 6 is left out, since it has no rating" in ran.err
     assert "lines 7, 8 are left out, since there is no method 'Z'" in ran.err and "E on alley" in ran.err
+
+
+def test_ratings_inside_the_results_are_not_taken_for_results(cli, results, tmp_path):
+    folder = shutil.copytree(results, tmp_path / "results")
+    (folder / "mos.csv").write_text(sheet("method,scene,MOS", [(method, "alley") for method in "ABC"])[0])
+    ran = cli("correlate", folder, folder / "mos.csv", "--format", "csv", "--no-plot")
+    assert ran.status == 0 and [line.split(",")[:2] for line in ran.out.splitlines()[1:]] == [
+        ["PSNR", "3"],
+        ["MAE", "3"],
+    ]
 
 
 def test_the_table_and_the_plot(correlate, tmp_path):

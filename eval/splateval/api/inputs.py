@@ -45,8 +45,9 @@ class Inputs(NamedTuple):
 
     def compute(self, metric: Metric) -> Array:
         def work() -> Array:
-            parts = [metric.compute(pairs) for pairs in self.groups]
-            return parts[0] if len(parts) == 1 else self.backend.xp.concatenate(parts)
+            if len(self.groups) == 1:
+                return metric.compute(self.groups[0])
+            return self.backend.xp.concatenate([metric.compute(pairs) for pairs in self.groups])
 
         return work() if self.needs_grad else self.backend.run(work)
 

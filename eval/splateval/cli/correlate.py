@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     config = config_from(options, StudyConfig)
     opinions = read_opinions(options.opinions, options.rating)
     is_default, config.metrics = not config.metrics, config.metrics or ["all"]
-    study = load_study(config, show_checkpoints=True)
+    study = load_study(config, show_checkpoints=True, ignore=[options.opinions])
     if is_default:
         study.quantities = [quantity for quantity in study.quantities if not quantity.is_cost]
     for path in filter(None, (options.output, options.plot)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -76,7 +76,7 @@ class Metric(MetricInfo):
     needs_reference: bool = True
     sequence: str | None = None
 
-    @property
+    @cached_property
     def smallest_side(self) -> int:
         return self.smallest(self.options) if callable(self.smallest) else self.smallest
 
@@ -84,7 +84,7 @@ class Metric(MetricInfo):
     def uses_lpips(self) -> bool:
         return self.load == "lpips:load"
 
-    @property
+    @cached_property
     def uses_network(self) -> bool:
         return self.load in ("lpips:load", "dists:load")
 

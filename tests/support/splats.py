@@ -161,14 +161,22 @@ def harmonics(directions, degree):
 
 
 def reference_render(model, camera, background=0.0, antialiasing=False):
-    """The 3DGS rasteriser, one Gaussian at a time over the whole image."""
-    size = np.array([camera.width, camera.height])
     offsets = model.means - camera.position
-    local = offsets @ camera.rotation.T
     basis = harmonics(offsets / np.linalg.norm(offsets, axis=1, keepdims=True), round(model.sh.shape[1] ** 0.5) - 1)
     colours = np.maximum(0, 0.5 + np.einsum("nk,nkc->nc", basis, model.sh))
+    image, left = np.zeros((camera.height, camera.width, 3)), np.ones((camera.height, camera.width))
+    for index, here, weight in blend_weights(model, camera, antialiasing):
+        image[here] += weight[..., None] * colours[index]
+        left[here] -= weight
+    return image + left[..., None] * background
+
+
+def blend_weights(model, camera, antialiasing=False):
+    """The 3DGS rasteriser, one Gaussian at a time: its index, its pixels, and its share of their colour."""
+    size = np.array([camera.width, camera.height])
+    local = (model.means - camera.position) @ camera.rotation.T
     axes = Rotation.from_quat(np.roll(model.rotations, -1, 1)).as_matrix() * model.scales[:, None]
-    image, left, ended = np.zeros((*size[::-1], 3)), np.ones(size[::-1]), np.zeros(size[::-1], bool)
+    left, ended = np.ones(size[::-1]), np.zeros(size[::-1], bool)
     for index in np.argsort(local[:, 2].astype(np.float32), kind="stable"):
         slope, depth = local[index, :2] / local[index, 2], local[index, 2]
         if depth <= 0.2:
@@ -187,9 +195,8 @@ def reference_render(model, camera, background=0.0, antialiasing=False):
         here = np.s_[y0:y1, x0:x1]
         ended[here] |= (alpha >= 1 / 255) & (left[here] * (1 - alpha) < 1e-4)
         weight = np.where((alpha < 1 / 255) | ended[here], 0, alpha * left[here])
-        image[here] += weight[..., None] * colours[index]
         left[here] -= weight
-    return image + left[..., None] * background
+        yield index, here, weight
 
 
 def as_bytes(image):

@@ -126,7 +126,7 @@ class Witnesses:
         cause = self._mismatch(settler, next((item for item in evidence if item.pairs), None))
         remedy = (
             "Check that -s names the dataset that it was trained on, and that no tool has moved or scaled it."
-            " If its training failed, score it with --accept camera-mismatch."
+            " A training that failed badly can look the same."
         )
         message = f"The model does not fit the cameras of {self._model.dataset.folder}: {cause}. {remedy}"
         findings = [Finding("camera-mismatch", message)] if cause else []

@@ -1,5 +1,6 @@
 """Renders an export and its source from the same views, with no dataset."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,7 @@ from splateval.scenes.cameras.setup import BLACK, TrainingSetup, read_setup
 from splateval.scenes.cameras.worlds import DATASET_WORLD
 from splateval.scores.findings import Finding
 from splateval.splats.evidence import FITS, is_flat
-from splateval.splats.files import read_gaussians
+from splateval.splats.files import check_file, read_gaussians
 from splateval.splats.framing import framing_cameras
 from splateval.splats.rasterizer import Rasterizer
 from splateval.splats.rules import MIP_KERNEL_SIZE, Rules
@@ -49,6 +50,8 @@ def render_pair(
 ) -> PairResult:
     """Writes 00000.png and so on into both folders. The second is the source, unless only the first has cameras."""
     files, folders = [first, second], [first_folder, second_folder]
+    for path in files:
+        check_file(path)
     if _model_of(first) and not _model_of(second):
         files, folders = files[::-1], folders[::-1]
     export, source = (Rasterizer(read_gaussians(path)) for path in files)
@@ -87,10 +90,10 @@ def _model_of(path: Path) -> Path | None:
     """The folder whose cameras.json belongs to this file. SPZ files need not lie in those cameras' world."""
     if path.suffix.lower() == ".spz":
         return None
-    file = path.absolute()
-    for folder in file.parents[:3]:
-        is_own = folder == file.parent or any(found.parent == file.parent for found in checkpoints(folder).values())
-        if is_own and (folder / "cameras.json").is_file():
+    model = Path(os.path.normpath(path.parent / "../.."))
+    is_in_checkpoint = any(found.parent.samefile(path.parent) for found in checkpoints(model).values())
+    for folder in [path.parent, model] if is_in_checkpoint else [path.parent]:
+        if (folder / "cameras.json").is_file():
             return folder
     return None
 

@@ -42,7 +42,7 @@ class _SavedCamera(msgspec.Struct):
 
 def read_document(path: Path, kind: type[Document], description: str) -> Document:
     with reading(path, description):
-        return msgspec.convert(json.loads(path.read_bytes()), kind)
+        return msgspec.convert(json.loads(path.read_bytes()), kind, strict=False)
 
 
 def read_blender_cameras(path: Path) -> list[Camera]:

@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from splateval.backends.network import Comparison, Layer, Network, schedule
 from splateval.backends.numba import cpu, filters, stream
+from splateval.backends.numba.averaging import errors_average_out
 from splateval.backends.numba.backend import NumbaBackend
 from support.scenes import pair, texture
 
@@ -89,7 +90,7 @@ def test_flat_runs_are_copied_correctly(backend, name, level):
 
 @pytest.fixture
 def int16_at_any_size(monkeypatch):
-    monkeypatch.setattr(stream, "FEWEST_PIXELS_FOR_INT16", 0)
+    monkeypatch.setattr(stream, "errors_average_out", lambda *_: True)
 
 
 @pytest.mark.parametrize("spare_adders", [False, True])
@@ -116,10 +117,36 @@ def test_int16_products_do_not_overflow_where_inputs_and_weights_are_parallel(in
     assert_matches_torch(NumbaBackend(1, fast=True), Network((first, second)), *pair(30, 30), tolerance=1e-3)
 
 
-def test_small_views_are_exact_even_when_fast():
-    render, truth = pair(61, 100)
-    fast, exact = (distances(NumbaBackend(2, fast), NETWORKS["groups"], [render], truth) for fast in (True, False))
-    assert all(map(np.array_equal, fast, exact))
+ROWS, COLUMNS, _ = np.indices((500, 520, 3))
+GRAIN = np.random.default_rng(0).integers(0, 8, ROWS.shape)
+
+
+@pytest.mark.parametrize(
+    ("image", "expected"),
+    [
+        (GRAIN * 30, True),
+        (GRAIN[:400] * 30, False),
+        (ROWS * 0 + 255, True),
+        (COLUMNS // 3, True),
+        ((np.hypot(ROWS - 250, COLUMNS - 200) < 100) * 255, True),
+        ((ROWS // 3 + COLUMNS // 3) % 2 * 200 + GRAIN, False),
+        ((ROWS + COLUMNS) // 6 % 2 * 4, False),
+        ((ROWS + COLUMNS) % 2 * 255, False),
+        (ROWS[..., :1] // 16 % 2 * 255, False),
+    ],
+    ids=["noise", "small", "white", "ramp", "disc", "chequers", "faint stripes", "finest chequers", "grey stripes"],
+)
+def test_which_images_take_int16_products(image, expected):
+    assert errors_average_out(np.uint8(image), COMPARISON.gain) == expected
+
+
+def test_each_pair_of_a_batch_chooses_its_own_products():
+    network = Network((convolution(3, 64, 3, 8, 1), convolution(64, 16, 3, 1, 1)))
+    plain, striped, truth = np.uint8(GRAIN * 20), np.uint8(ROWS // 4 % 2 * 255), np.uint8(GRAIN * 30)
+    fast, exact = (distances(NumbaBackend(2, fast), network, [plain, striped], truth)[1] for fast in (True, False))
+    assert np.array_equal(fast[1], exact[1])
+    assert np.array_equal(fast[0], distances(NumbaBackend(2, fast=True), network, [plain], truth)[1][0])
+    assert 0 < np.abs(fast[0] - exact[0]).mean() < 1e-3
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splateval.backends.network import Band, Comparison, Layer, Network, schedule
+from splateval.backends.numba.averaging import errors_average_out
 from splateval.backends.numba.direct import DirectConvolution
 from splateval.backends.numba.features import MaxPooling, compare_features
 from splateval.backends.numba.moments import L2Pooling
@@ -17,9 +18,6 @@ from splateval.backends.numba.simd import aligned_zeros
 from splateval.backends.numba.winograd import WinogradConvolution
 
 Operation = DirectConvolution | WinogradConvolution | MaxPooling | L2Pooling
-
-# The rounding errors of 16-bit products average out over a view. A smaller one takes the exact path.
-FEWEST_PIXELS_FOR_INT16 = 250_000
 
 _packing = threading.Lock()
 _packed: dict[tuple[Layer, bool], Operation] = {}
@@ -39,7 +37,7 @@ def _operation(layer: Layer, input_channels: int, pool: ThreadPool, int16: bool)
 
 
 class _Plan(NamedTuple):
-    shape: tuple[int, ...]
+    key: tuple[int, int, int, bool]  # the arguments that it was made for
     operations: list[Operation]
     bands: list[Band]
     rings: list[Ring]
@@ -55,13 +53,13 @@ class Stream:
         self._plan: _Plan | None = None
 
     def bands(
-        self, images: Sequence[np.ndarray], gain: np.ndarray, offset: np.ndarray
+        self, images: Sequence[np.ndarray], gain: np.ndarray, offset: np.ndarray, int16: bool = False
     ) -> Iterator[tuple[int, Ring, int, int]]:
         """(level, ring, start, stop) for each band. Its rows stay in the ring until the next is asked for."""
         height, width = images[0].shape[:2]
-        if self._plan is None or self._plan.shape != (len(images), height, width):
+        if self._plan is None or self._plan.key != (len(images), height, width, int16):
             self._plan = None  # frees the old rings first
-            self._plan = self._make_plan(len(images), height, width)
+            self._plan = self._make_plan(len(images), height, width, int16)
         _, operations, bands, rings = self._plan
         gain, offset = np.tile(gain, (width, 1)), np.tile(offset, (width, 1))
         layers, pooled_early = self._network.layers, set()
@@ -79,20 +77,30 @@ class Stream:
             yield level, ring, start, stop
 
     def distances(self, images: Sequence[np.ndarray], pairs: np.ndarray, comparison: Comparison) -> list[np.ndarray]:
+        """A pair takes 16-bit products only if both its images suit them, whatever else is in the batch."""
+        suited = np.array([self._fast and errors_average_out(image, comparison.gain) for image in images])
+        int16 = suited[pairs].all(1)
+        if int16.all() or not int16.any():
+            return self._distances(images, pairs, comparison, bool(int16[0]))
+        alone = [self.distances([images[x], images[y]], np.array([[0, 1]]), comparison) for x, y in pairs]
+        return [np.concatenate(maps) for maps in zip(*alone, strict=True)]
+
+    def _distances(
+        self, images: Sequence[np.ndarray], pairs: np.ndarray, comparison: Comparison, int16: bool
+    ) -> list[np.ndarray]:
         heights, widths = map(self._network.lengths, images[0].shape[:2])
         maps = {level: np.empty((len(pairs), heights[level], widths[level]), np.float32) for level in self._heads}
         guards = comparison.inside_root, comparison.outside_root
-        for level, ring, start, stop in self.bands(images, comparison.gain, comparison.offset):
+        for level, ring, start, stop in self.bands(images, comparison.gain, comparison.offset, int16):
             if level in maps:
                 compare_features(self._pool, ring, start, stop, pairs, self._heads[level], *guards, maps[level])
         return list(maps.values())
 
-    def _make_plan(self, images: int, height: int, width: int) -> _Plan:
+    def _make_plan(self, images: int, height: int, width: int, int16: bool) -> _Plan:
         network, pool = self._network, self._pool
         heights, widths = network.lengths(height), network.lengths(width)
         first, *others = network.channels()
         channels = [first, *map(whole_panels, others)]
-        int16 = self._fast and height * width >= FEWEST_PIXELS_FOR_INT16
         operations = [_operation(layer, channels[level], pool, int16) for level, layer in enumerate(network.layers)]
         steps = [operation.step(images, length, pool) for operation, length in zip(operations, widths[1:], strict=True)]
         # Feed as many rows as the first layer that works in batches takes.
@@ -105,7 +113,7 @@ class Stream:
             columns = widths[level] + 2 * reader.padding + ROWS * reader.stride
             data = aligned_zeros(images, slots + 1, columns, channels[level])
             rings.append(Ring(data, heights[level], widths[level], reader.padding))
-        return _Plan((images, height, width), operations, bands, rings)
+        return _Plan((images, height, width, int16), operations, bands, rings)
 
     def _rows_alive(self, bands: list[Band]) -> list[int]:
         """The most rows that each level holds at once."""

@@ -94,7 +94,7 @@ def _convolve(
                 channels, place = min(GROUP, inputs - channel), channel // GROUP * batching.tiles + index
                 read_tile(source, image, row, column, size, channel, channels, scratch)
                 at, notes = STAGING + plane + place * batching.width, STAGING + plane + batching.notes + 2 * place
-                write_inputs(filters, scratch, at, notes, plane, channels)
+                write_inputs(filters, scratch, at, notes, plane, channels, row * source.width + column)
         _multiply(scratch, batching, count, filters)
         for index in range(count):
             image, row, column = tiles[first + index, 0], tiles[first + index, 1], tiles[first + index, 2]

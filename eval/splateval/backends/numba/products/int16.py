@@ -58,8 +58,9 @@ class Int16Filters(NamedTuple):
             store(self.weights, at * _WORDS + index, to_words(low * gains, high * gains))
 
     @part
-    def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int) -> None:
-        stage_points(scratch, _LARGEST, at, plane, _WORDS)
+    def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int, position: int) -> None:
+        # A length that varies from tile to tile lets rounding errors average out on a repeating pattern too.
+        stage_points(scratch, _LARGEST - position * 7919 % 2048, at, plane, _WORDS)
         for point in range(POINTS):
             values, gain = staged(point), item(scratch, GAINS + point)
             store(scratch, notes + point * plane, item(scratch, SCALES + point))

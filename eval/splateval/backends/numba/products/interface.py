@@ -38,7 +38,8 @@ def _method(name: str) -> Any:
 
 # (filters, values, panel, first, count): pack `values`, which are `count` inputs from `first` on by one panel.
 write_weights = _method("write_weights")
-# (filters, scratch, at, notes, plane, count): finish the transform of the staged channels, one point to a plane.
+# (filters, scratch, at, notes, plane, count, position): finish the transform of `count` staged channels, and write
+# one point to each plane. `position` is a number for the tile's place in its image.
 write_inputs = _method("write_inputs")
 # (filters, scratch, block)
 multiply = _method("multiply")

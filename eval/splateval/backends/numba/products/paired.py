@@ -70,7 +70,7 @@ class PairedFilters(NamedTuple):
         store(self.notes, 2 * at // GROUP + PANEL, offsets)
 
     @part
-    def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int) -> None:
+    def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int, position: int) -> None:
         stage_points(scratch, 1, at, plane, GROUP)
         for point in range(POINTS):
             values, pairs = staged(point), zeros_like(load(scratch, 0))

@@ -29,7 +29,7 @@ class PlainFilters(NamedTuple):
             store(self.weights, at + index, load_panel(values, index))
 
     @part
-    def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int) -> None:
+    def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int, position: int) -> None:
         for column in range(SPAN):
             for channel in range(0, count, LANES):
                 to = at + column * plane + channel

@@ -5,6 +5,7 @@ The Gaussians are laid on the surfaces instead of being trained. The later check
 
 from pathlib import Path
 
+import av
 import numpy as np
 from PIL import Image
 
@@ -121,6 +122,19 @@ def save(image, path):
     Image.fromarray((image * 255 + 0.5).clip(0, 255).astype(np.uint8)).save(path, optimize=True)
 
 
+def save_clip(image, path, quality):
+    """A pan across the image."""
+    path.parent.mkdir(exist_ok=True)
+    pixels = (image * 255 + 0.5).clip(0, 255).astype(np.uint8)
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", rate=25, options={"crf": str(quality)})
+        stream.codec_context.width, stream.codec_context.height = 256, 192
+        for left in range(0, 48, 8):
+            frame = np.ascontiguousarray(pixels[80:272, left : left + 256])
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
+        container.mux(stream.encode())
+
+
 if __name__ == "__main__":
     truths = [ray_trace(view) for view in range(VIEWS)]
     for iteration, count in CHECKPOINTS.items():
@@ -129,4 +143,6 @@ if __name__ == "__main__":
         for view, truth in enumerate(truths):
             save(truth, method / "gt" / f"{view:05}.png")
             save(splat(view, *gaussians), method / "renders" / f"{view:05}.png")
+    for name, quality in (("source", 12), ("coded", 34)):
+        save_clip(truths[0], SCENE.with_name("clips") / f"{name}.mp4", quality)
     (SCENE / "cfg_args").write_text("Namespace(eval=True, white_background=False)\n")

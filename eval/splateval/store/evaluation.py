@@ -24,9 +24,6 @@ class Evaluation:
     protocol: str
     methods: dict[str, MethodResult] = field(default_factory=dict)
 
-    def results(self) -> dict[str, MethodResult]:
-        return self.methods
-
 
 class _File(Struct, omit_defaults=True, gc=False):
     path: str

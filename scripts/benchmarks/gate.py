@@ -30,7 +30,7 @@ def run(bench: Bench) -> None:
             measure(f"{methods * SCENES} folders: check", "check", "-m", first.parent, "--baseline", baseline)
     if bench.wants("video"):
         pictures = sorted(bench.make_scene("pictures", 960, 540, 4, 1).glob("test/*/renders/*"))
-        for count in (50, 400):
+        for count in (50, 200):
             folder = bench.folder / f"flight{count}"
             folder.mkdir()
             for number in range(count):

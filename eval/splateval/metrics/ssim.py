@@ -6,7 +6,7 @@ over the positions of a window and over the channels.
 
 import math
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import mul
 from typing import Any
 
@@ -20,6 +20,7 @@ _SCALE_EXPONENTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)
 _CONTRAST, _WHOLE = 0, 1
 
 
+@lru_cache(64)
 def ssim_settings(
     data_range: float, *, border: str = "zero", window: str = "gaussian", size: int = 11, sigma: float = 1.5,
     k1: float = 0.01, k2: float = 0.03, sample_covariance: bool = False,

@@ -24,27 +24,33 @@ def _parameters(layer: Layer, device: torch.device, dtype: torch.dtype) -> tuple
         return weight.contiguous(memory_format=_layout(device, dtype)), bias
 
 
-def _l2_pool(squares: torch.Tensor) -> torch.Tensor:
-    down = (squares[:, :, :-2:2] + squares[:, :, 2::2]).add_(squares[:, :, 1:-1:2], alpha=2)
-    across = (down[..., :-2:2] + down[..., 2::2]).add_(down[..., 1:-1:2], alpha=2)
-    return (across / 16 + 1e-12).sqrt()
+@cache
+def _blur(channels: int, device: torch.device, dtype: torch.dtype) -> torch.Tensor:
+    with torch.inference_mode(False):
+        taps = torch.tensor([0.25, 0.5, 0.25], dtype=dtype)
+        return torch.outer(taps, taps).repeat(channels, 1, 1, 1).to(device)
+
+
+def _convolve(
+    layer: Layer, rows: torch.Tensor, above: int, below: int, weight: torch.Tensor, bias: torch.Tensor | None
+) -> torch.Tensor:
+    if above != below and layer.stride > 1:
+        rows, above, below = functional.pad(rows, (0, 0, above, below)), 0, 0
+    # A convolution pads both ends alike. Computing a row too many costs less than copying the band.
+    padding, groups = max(above, below), rows.shape[1] // weight.shape[1]
+    rows = rows.contiguous(memory_format=_layout(rows.device, rows.dtype))
+    output = functional.conv2d(rows, weight, bias, layer.stride, (padding, layer.padding), 1, groups)
+    return output if above == below else output[:, :, padding - above : output.shape[2] - (padding - below)]
 
 
 def _apply(layer: Layer, rows: torch.Tensor, above: int, below: int) -> torch.Tensor:
     """The layer without its ReLU. `above` and `below` count the rows that lie outside the image."""
     if layer.l2:
-        return _l2_pool(functional.pad(rows * rows, (1, 1, above, below)))
+        blur = _blur(rows.shape[1], rows.device, rows.dtype)
+        return _convolve(layer, rows.square(), above, below, blur, None).add_(1e-12).sqrt_()
     if layer.weight is None:
         return functional.max_pool2d(rows, layer.size, layer.stride, ceil_mode=layer.round_up)
-    if above != below and layer.stride > 1:
-        rows, above, below = functional.pad(rows, (0, 0, above, below)), 0, 0
-    # A convolution pads both ends alike. Computing a row too many costs less than copying the band.
-    padding = max(above, below)
-    rows = rows.contiguous(memory_format=_layout(rows.device, rows.dtype))
-    output = functional.conv2d(
-        rows, *_parameters(layer, rows.device, rows.dtype), layer.stride, (padding, layer.padding)
-    )
-    return output if above == below else output[:, :, padding - above : output.shape[2] - (padding - below)]
+    return _convolve(layer, rows, above, below, *_parameters(layer, rows.device, rows.dtype))
 
 
 def _append(carried: torch.Tensor | None, rows: torch.Tensor, rectify: bool) -> torch.Tensor:

@@ -96,7 +96,8 @@ class PairedFilters(NamedTuple):
         )  # fmt: skip
         sums = _add_term(sums, scratch, block.inputs + GROUP - 1, load_panel(self.weights, block.weights))
         for pair in range(_PAIRS):
-            prefetch(self.weights, block.ahead + 3 * pair * block.pace)
+            for step in range(3):
+                prefetch(self.weights, block.ahead + (3 * pair + step) * block.pace)
             prefetch(scratch, block.inputs + _ROWS * GROUP + pair * LINE)
             at, here = block.inputs + pair, block.weights + (3 * pair + 1) * PANEL
             sums = _add_pair(sums, scratch, at, load_panel(self.weights, here), load_panel(self.weights, here + PANEL))

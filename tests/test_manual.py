@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+import splateval
 from splateval.cli.main import _parser
 from splateval.metrics.protocol import BUILT_IN
 from splateval.metrics.table import BUILT_IN_KEYS
@@ -95,3 +96,8 @@ def test_lists_are_whole(page, names):
 def test_every_scoring_option_is_described():
     text = "".join(page.read_text() for page in PAGES if page.parent.name == "docs")
     assert [name for name in OPTIONS if f"--{name.replace('_', '-')}" not in text] == []
+
+
+def test_the_api_reference_is_whole():
+    listed = re.findall(r"^::: .*\.(\w+)$", (ROOT / "docs/api.md").read_text(), re.MULTILINE)
+    assert sorted(listed) == sorted(splateval.__all__)

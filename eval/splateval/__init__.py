@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from splateval.errors import SplatevalError as SplatevalError
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 
 # Each name loads on first use, so that the command line starts quickly.
 _EXPORTS = {

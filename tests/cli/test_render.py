@@ -199,6 +199,24 @@ def test_exports_become_methods_with_their_axes_and_sizes(cli, model, evidence):
         assert (recorded.bytes, recorded.gaussians) == (len(data), 150)
 
 
+@pytest.mark.parametrize(("shift", "note"), [(0, "on, as for the source PLY"), (0.01, "off, as the training photos")])
+def test_only_a_copy_takes_its_sources_antialiasing_over_the_photos(cli, model, shift, note):
+    for name, number in TEST.items():
+        splats.save_image(model / "test/ours_7000/renders" / name, expected(number, True))
+    export = splats.write(model / "other.ply", splats.ply_bytes(splats.ply_columns(MODEL.moved(np.eye(3), shift))))
+    assert f"Antialiasing: {note}" in cli("render", "-m", model, "--splats", export).out
+
+
+def test_one_command_renders_and_scores(score, model):
+    assert "--render" in score(model).err
+    splats.write_model(model, splats.random_model(1, 150))
+    ran = score(model, "--render")
+    assert (ran.status, "[camera-mismatch]" in ran.err) == (2, True)
+    splats.write_model(model, MODEL)
+    assert score(model, "--render").status == 0
+    assert float(json.loads((model / "results.json").read_text())["ours_7000"]["PSNR"]) > 75
+
+
 def as_gsplat_normalises(model):
     """The steps of gsplat's examples/datasets/normalize.py, with SciPy's rotations and an SVD."""
     up = -np.mean([camera.rotation[1] for camera in CAMERAS], axis=0)

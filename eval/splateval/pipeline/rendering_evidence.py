@@ -26,6 +26,7 @@ from splateval.splats.rules import MIP_KERNEL_SIZE, Rules
 from splateval.splats.settling import Evidence, Known, Settler
 
 _PROBES = 3  # views that each kind of evidence is taken from
+_COPY = 0.997  # the fit of a mere compression to its source
 
 
 @dataclass
@@ -70,10 +71,12 @@ class Witnesses:
         evidence = [source.renders, self._photos] if source else [self._photos]
         settler = self._settler(rasterizer, source)
         settler.settle_world(evidence, self._worlds_near(path), is_export=True)
-        is_copy = source and source.renders.pairs and settler.fit(source.renders).in_place >= FITS_WELL
-        if not is_copy and (settler.world.trainer or self._setup.file != "cfg_args"):
+        likeness = settler.fit(source.renders).in_place if source and source.renders.pairs else 0
+        if likeness < FITS_WELL and (settler.world.trainer or self._setup.file != "cfg_args"):
             settler.settle_rasteriser(self._photos)
-        self._settle_antialiasing(settler, source if is_copy else None, [self._training_photos])
+        # Another training of the same scene also looks like the source, but may differ in antialiasing.
+        own_evidence = [] if likeness >= _COPY else [self._training_photos]
+        self._settle_antialiasing(settler, source if likeness >= FITS_WELL else None, own_evidence)
         return self._conclude(settler, evidence[::-1])
 
     def _settler(self, rasterizer: Rasterizer, source: Source | None) -> Settler:
@@ -81,7 +84,8 @@ class Witnesses:
         if not source:
             return Settler(rasterizer, rules, DATASET_WORLD, True if self._setup.file == "cfg.yml" else None)
         world = World(np.array(source.settings.transform), source.settings.trainer)
-        return Settler(rasterizer, rules, world, source.settings.rules.principal_point)
+        known = source.settings.rules
+        return Settler(rasterizer, rules.with_filter(known.filter, known.kernel_size), world, known.principal_point)
 
     def source(self, checkpoint: Path) -> Source | None:
         """None if the checkpoint cannot be rendered, which is reported in its own place."""
@@ -114,12 +118,10 @@ class Witnesses:
             known = Known(setup.antialiasing, f"as {setup.file} says")
         elif gaussians.antialiased:
             known = Known(True, "as the file says")
-        elif source and source.settings.rules.filter != "none":
-            known = Known(True, "as for the source PLY")
         else:
             known = next(filter(None, map(settler.antialiasing_in, evidence)), None)
             if source and not known:
-                known = Known(False, "as for the source PLY")
+                known = Known(source.settings.rules.filter != "none", "as for the source PLY")
         settler.set_antialiasing(known, kernel_size)
 
     def _conclude(self, settler: Settler, evidence: list[Evidence]) -> Settled:
@@ -183,7 +185,9 @@ class Witnesses:
         """No setting is tuned on test views, unless the dataset was copied without the others."""
         with suppress(InputError):
             if self._model.split != "train" and (views := self._model.dataset.views("train", _PROBES)):
-                return self._load_photos(views)
+                pairs = self._load_photos(views)
+                if not all(is_flat(photo) for _, photo in pairs):
+                    return pairs
         self._training_photos.name = self._photos.name
         return self._photos.pairs
 

@@ -68,7 +68,7 @@ class _Cursor:
 def find_sparse_model(dataset: Path) -> Path | None:
     """Its images file. COLMAP's undistorter writes to sparse/ itself."""
     candidates = (dataset / folder / name for folder in ("sparse/0", "sparse") for name in ("images.bin", "images.txt"))
-    return next((path for path in candidates if path.is_file()), None)
+    return next((path for path in candidates if path.is_file() and path.with_stem("cameras").is_file()), None)
 
 
 def read_cameras(images_file: Path) -> list[Camera]:

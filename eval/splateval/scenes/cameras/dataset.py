@@ -90,7 +90,9 @@ class Dataset:
         self.folder, self.setup, self._model = folder, setup, model
         self.sparse_model = colmap.find_sparse_model(folder)
         if not self.sparse_model and (folder / "sparse").is_dir():
-            raise InputError(f"{folder / 'sparse/0'} has no images.bin or images.txt. Copy the dataset again.")
+            raise InputError(
+                f"{folder / 'sparse/0'} lacks cameras and images, as .bin or .txt. Copy the dataset again."
+            )
         if not (setup.resolution == -1 or 0 < setup.resolution < 1e6):
             raise InputError(f"the resolution is {setup.resolution:g}. Give -r 1, 2, 4 or 8, a width, or -1.")
 

@@ -15,9 +15,12 @@ def on_files(files, config):
         target for page in (ROOT / "docs").glob("*.md") for target in re.findall(r"\]\(\.\./([^)#]+)", page.read_text())
     }
     for name in sorted(outside | TOP_PAGES.keys()):
-        files.append(File.generated(config, TOP_PAGES.get(name, name), abs_src_path=str(ROOT / name)))
+        if (ROOT / name).is_file():
+            files.append(File.generated(config, TOP_PAGES.get(name, name), abs_src_path=str(ROOT / name)))
     return files
 
 
 def on_page_markdown(markdown, **_):
+    """A site has no folders to show, so a link to one becomes its text."""
+    markdown = re.sub(r"\[([^]]*)\]\(\.\./([^)]*)\)", lambda m: m[1] if (ROOT / m[2]).is_dir() else m[0], markdown)
     return re.sub(r"\]\((?:\.\./|docs/)", "](", markdown).replace("](README.md", "](index.md")

@@ -36,7 +36,7 @@ class Loader:
     def __init__(self, batch: Batch, preparation: Preparation) -> None:
         self._batch, self._preparation = batch, preparation
         self._reader = ViewReader()
-        self._truths: dict[str, np.ndarray] = {}
+        self._truths: dict[object, np.ndarray] = {}
         for task in batch:
             self._reader.request_frames(task.scene, task.view)
 
@@ -75,8 +75,8 @@ class Loader:
         )
         preview = preview_of(render, truth, pair, view.panels == Panels()) if task.wants_preview else None
         if gt_pixels and len(self._batch) > 1:
-            is_as_read = pair.truth is truth.pixels and view.frame is None
-            identity = gt_pixels if is_as_read else pixels_hash(pair.truth, pair.data_range)
+            content = gt_pixels if pair.truth is truth.pixels else pixels_hash(pair.truth, pair.data_range)
+            identity = content, pair.truth.shape, pair.data_range  # a frame's planes may be read in several ways
             pair = pair._replace(truth=self._truths.setdefault(identity, pair.truth))
         return Loaded(
             task, Outcome(task.number, None, view, preview), pair if view.gt else pair._replace(truth=pair.render)

@@ -65,7 +65,7 @@ def _compare(
     from splateval.present.comparison import format_comparison
 
     scene, save = as_scene(render, truth, settings), None
-    scene.methods[0].findings = findings
+    scene.label, scene.methods[0].findings = str(options.render or options.renders), findings
     inputs = scene.methods[0].files()
     if options.output:
         check_output(options.output, inputs)
@@ -75,7 +75,7 @@ def _compare(
         if any(path.parent.absolute() == options.maps.absolute() for path in inputs if render and render.is_dir()):
             raise InputError(f"{options.maps} holds the images that are compared. Give --maps a folder of its own.")
         save = partial(save_maps, options.maps.absolute())
-    with closing(Progress(options.quiet)) as progress:
+    with closing(Progress(options.quiet, names_methods=False)) as progress:
         result = compare(scene, settings, progress, save)
     if result.metrics:
         form = options.format or _FORMATS.get(options.output.suffix if options.output else "", "text")

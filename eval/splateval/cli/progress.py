@@ -13,8 +13,8 @@ from splateval.words import counted
 class Progress(Listener):
     """One bar for the whole run, and only on a terminal. Names the devices, and each method's number of views."""
 
-    def __init__(self, quiet: bool) -> None:
-        self._quiet = quiet
+    def __init__(self, quiet: bool, names_methods: bool = True) -> None:
+        self._quiet, self._names_methods = quiet, names_methods
         self._bar: Any = None
         self._views = self._total_views = 0
 
@@ -42,7 +42,8 @@ class Progress(Listener):
     def finished(self, scene: SceneResult) -> None:
         for method in scene.methods.values():
             if method.views:
-                self._inform(f"{scene.path}, method {method.name}: {describe_views(method)}")
+                where = f"{scene.path}, method {method.name}" if self._names_methods else scene.path
+                self._inform(f"{where}: {describe_views(method)}")
 
     def _inform(self, line: str) -> None:
         if not self._quiet:

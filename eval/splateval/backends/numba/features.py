@@ -106,7 +106,7 @@ def _inverse_lengths(
             prefetch(data, index + LANES * channels)
             squares += load(data, index) * load(data, index)
         store(scratch, to + pixel * LANES, squares)
-    totals_in_place(scratch, to, LANES)
+    totals_in_place(scratch, to, _SUMS, LANES)
     store(scratch, to, 1 / (sqrt(load(scratch, to) + inside_root) + outside_root))
 
 
@@ -123,4 +123,4 @@ def _weighted_gaps(data: Any, x: int, y: int, count: int, head: Any, scratch: An
             gap = maximum(load(data, x + at) * x_scale, 0) - maximum(load(data, y + at) * y_scale, 0)
             weighted += load(head, channel) * gap * gap
         store(scratch, pixel * LANES, weighted)
-    totals_in_place(scratch, 0, LANES)
+    totals_in_place(scratch, 0, _SUMS, LANES)

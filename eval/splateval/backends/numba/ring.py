@@ -1,11 +1,13 @@
 """The few rows of one network level that are alive at a time."""
 
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from splateval.backends.numba.jit import part
-from splateval.backends.numba.simd import claim
+from splateval.backends.numba.simd import LINE, aligned_zeros, claim
 
 
 class Ring(NamedTuple):
@@ -19,6 +21,13 @@ class Ring(NamedTuple):
     height: int
     width: int
     margin: int
+
+
+def allocate_together(shapes: Sequence[tuple[int, ...]]) -> list[np.ndarray]:
+    """Zeros for several rings in one block, which is large enough for NumPy to ask for huge pages."""
+    lengths = [LINE * math.ceil(math.prod(shape) / LINE) for shape in shapes]
+    blocks = np.split(aligned_zeros(sum(lengths)), np.cumsum(lengths)[:-1])
+    return [block[: math.prod(shape)].reshape(shape) for block, shape in zip(blocks, shapes, strict=True)]
 
 
 @part

@@ -13,8 +13,7 @@ from splateval.backends.numba.features import MaxPooling, compare_features
 from splateval.backends.numba.moments import L2Pooling
 from splateval.backends.numba.pool import ThreadPool
 from splateval.backends.numba.product import ROWS, pack, whole_panels
-from splateval.backends.numba.ring import Ring
-from splateval.backends.numba.simd import aligned_zeros
+from splateval.backends.numba.ring import Ring, allocate_together
 from splateval.backends.numba.winograd import WinogradConvolution
 
 Operation = DirectConvolution | WinogradConvolution | MaxPooling | L2Pooling
@@ -107,12 +106,12 @@ class Stream:
         wanted = (step * round(height / rows) for step, rows in zip(steps, heights[1:], strict=True) if step > 1)
         feed = next(wanted, 4 * ROWS)
         bands = list(schedule(network, height, [feed, *steps]))
-        rings = []
-        for level, slots in enumerate(self._rows_alive(bands)):
-            reader = network.layers[min(level, len(steps) - 1)]
+        readers = [*network.layers, network.layers[-1]]  # the last level has none, so any will do
+        shapes = []
+        for level, (slots, reader) in enumerate(zip(self._rows_alive(bands), readers, strict=True)):
             columns = widths[level] + 2 * reader.padding + ROWS * reader.stride
-            data = aligned_zeros(images, slots + 1, columns, channels[level])
-            rings.append(Ring(data, heights[level], widths[level], reader.padding))
+            shapes.append((images, slots + 1, columns, channels[level]))
+        rings = list(map(Ring, allocate_together(shapes), heights, widths, [reader.padding for reader in readers]))
         return _Plan((images, height, width, int16), operations, bands, rings)
 
     def _rows_alive(self, bands: list[Band]) -> list[int]:

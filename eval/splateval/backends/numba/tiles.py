@@ -41,7 +41,13 @@ def _list_tiles(source: Any, start: int, stop: int, size: int, tiles: Any) -> in
 @part
 def _repeats_neighbour(source: Any, image: int, row: int, column: int, size: int) -> bool:
     channels = source.data.shape[3]
-    for line in range(SPAN - 1, -1, -1):  # the newest row is the likeliest to be in cache
+    # One vector usually tells tiles apart, and that of the neighbour is still in cache.
+    at = locate(source, image, row, column)
+    prefetch(source.data, at + 8 * size * channels)
+    first = load(source.data, at) - load(source.data, at - size * channels)
+    if total(first * first) != 0:
+        return False
+    for line in range(SPAN):
         at = locate(source, image, row - source.margin + line, column - source.margin)
         for index in range(at, at + SPAN * channels, PANEL):
             difference = load_panel(source.data, index) - load_panel(source.data, index - size * channels)

@@ -7,9 +7,11 @@ from splateval.backends.numba.simd import LANES, add_neighbours, load, store
 
 
 @part
-def totals_in_place(array: Any, at: int, count: int) -> None:
-    """Replace the start of `count` vectors by the `count` sums of their lanes. `count` is a multiple of LANES."""
-    length = count * LANES
+def totals_in_place(array: Any, at: int, length: int, count: int) -> None:
+    """Split `length` values into `count` equal runs, and put the runs' sums at their start.
+
+    Both are multiples of LANES, and their ratio is a power of two.
+    """
     while length > count:
         length >>= 1
         for index in range(0, length, LANES):

@@ -17,8 +17,9 @@ POINTS = SPAN * SPAN
 # A tile is transformed a group of channels at a time, staged at the start of a thread's scratch.
 GROUP = 64
 STAGED_ROW = SPAN * GROUP + LINE  # the extra line keeps the rows out of each other's cache sets
-STAGED_NOTES = SPAN * STAGED_ROW  # room for three vectors for each point
-STAGED_ZEROS = STAGED_NOTES + 3 * POINTS * LANES  # rows of products to start from
+STAGED_SUMS = SPAN * STAGED_ROW  # a vector for each point
+STAGED_GAINS = STAGED_SUMS + POINTS * LANES
+STAGED_ZEROS = STAGED_GAINS + 2 * POINTS  # rows of products to start from
 STAGING = STAGED_ZEROS + SPAN * GROUP
 
 _NODES = np.array([0, 1, -1, 2, -2, 1 / 2, -1 / 2])

@@ -10,22 +10,25 @@ import numpy as np
 
 from splateval.backends.numba.jit import part
 from splateval.backends.numba.product import ROWS, accumulate, zero_sums
-from splateval.backends.numba.products.groups import GAINS, SCALES, add_products, stage_points, staged, weight_lengths
+from splateval.backends.numba.products.groups import add_products, squares, staged, transform_columns, weight_lengths
 from splateval.backends.numba.simd import (
     LANES,
+    LINE,
     PANEL,
     aligned_zeros,
     item,
     load,
     load_panel,
     maximum,
+    prefetch,
     sqrt,
     store,
     to_floats,
     to_words,
     zeros_like,
 )
-from splateval.backends.numba.transforms import GROUP, POINTS
+from splateval.backends.numba.totals import totals_in_place
+from splateval.backends.numba.transforms import GROUP, POINTS, STAGED_GAINS, STAGED_SUMS
 
 _WORDS = GROUP // 2
 _LARGEST = 32_760  # of a rounded value, and the length of a group of inputs
@@ -59,11 +62,21 @@ class Int16Filters(NamedTuple):
 
     @part
     def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int, position: int) -> None:
-        # A length that varies from tile to tile lets rounding errors average out on a repeating pattern too.
-        stage_points(scratch, _LARGEST - position * 7919 % 2048, at, plane, _WORDS)
+        transform_columns(scratch)
         for point in range(POINTS):
-            values, gain = staged(point), item(scratch, GAINS + point)
-            store(scratch, notes + point * plane, item(scratch, SCALES + point))
+            for line in range(0, _WORDS, LINE):
+                prefetch(scratch, at + point * plane + line)
+            store(scratch, STAGED_SUMS + point * LANES, squares(scratch, point))
+        totals_in_place(scratch, STAGED_SUMS, POINTS * LANES, POINTS)
+        # A length that varies from tile to tile lets rounding errors average out where tiles are alike.
+        length = _LARGEST - position * 7919 % 2048
+        for point in range(0, POINTS, LANES):
+            scales = sqrt(load(scratch, STAGED_SUMS + point)) * (1 / length)
+            store(scratch, STAGED_SUMS + point, scales)
+            store(scratch, STAGED_GAINS + point, 1 / scales)
+        for point in range(POINTS):
+            values, gain = staged(point), item(scratch, STAGED_GAINS + point)
+            store(scratch, notes + point * plane, item(scratch, STAGED_SUMS + point))
             for word in range(0, _WORDS, LANES):
                 low, high = load(scratch, values + word), load(scratch, values + _WORDS + word)
                 store(scratch, at + point * plane + word, to_words(low * gain, high * gain))

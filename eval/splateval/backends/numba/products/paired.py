@@ -13,30 +13,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from splateval.backends.numba.jit import part
-from splateval.backends.numba.products.groups import (
-    GAINS,
-    SCALES,
-    SPARE,
-    add_products,
-    stage_points,
-    staged,
-    weight_lengths,
-)
+from splateval.backends.numba.products.groups import add_products, squares, staged, transform_columns, weight_lengths
 from splateval.backends.numba.simd import (
     LANES,
     LINE,
     PANEL,
+    add_neighbours,
     aligned_zeros,
     item,
     load,
     load_panel,
     multiply_add,
     prefetch,
+    sqrt,
     store,
     zeros_like,
 )
 from splateval.backends.numba.totals import totals_in_place
-from splateval.backends.numba.transforms import GROUP, POINTS
+from splateval.backends.numba.transforms import GROUP, POINTS, STAGED_GAINS, STAGED_SUMS
 
 _ROWS = 5  # with the weights of a pair, they fill 32 registers
 # Channel c of a group is paired with c + _PAIRS, while c + 2 _PAIRS and the last are multiplied plainly.
@@ -71,18 +65,23 @@ class PairedFilters(NamedTuple):
 
     @part
     def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int, position: int) -> None:
-        stage_points(scratch, 1, at, plane, GROUP)
+        transform_columns(scratch)
         for point in range(POINTS):
+            for line in range(0, GROUP, LINE):
+                prefetch(scratch, at + point * plane + line)
             values, pairs = staged(point), zeros_like(load(scratch, 0))
             for channel in range(0, _PAIRS, LANES):
                 first = load(scratch, values + channel) * load(_IS_FIRST, channel)
                 pairs = multiply_add(pairs, first, load(scratch, values + _PAIRS + channel))
-            store(scratch, SPARE + point * LANES, pairs)
-        totals_in_place(scratch, SPARE, POINTS)
+            store(scratch, STAGED_SUMS + point * LANES, add_neighbours(squares(scratch, point), pairs))
+        # From here on, each point has its squared length and its sum of a b side by side.
+        totals_in_place(scratch, STAGED_SUMS, POINTS * LANES, 2 * POINTS)
+        for index in range(0, 2 * POINTS, LANES):
+            store(scratch, STAGED_GAINS + index, 1 / sqrt(load(scratch, STAGED_SUMS + index)))
         for point in range(POINTS):
-            gain = item(scratch, GAINS + point)
-            store(scratch, notes + point * plane, item(scratch, SCALES + point))
-            store(scratch, notes + point * plane + 1, item(scratch, SPARE + point) * gain * gain)
+            gain = item(scratch, STAGED_GAINS + 2 * point)
+            store(scratch, notes + point * plane, np.float32(1) / gain)
+            store(scratch, notes + point * plane + 1, item(scratch, STAGED_SUMS + 2 * point + 1) * gain * gain)
             for channel in range(0, GROUP, LANES):
                 store(scratch, at + point * plane + channel, load(scratch, staged(point) + channel) * gain)
 

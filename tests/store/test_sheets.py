@@ -91,7 +91,7 @@ def test_every_column_is_used_or_named(table, tmp_path):
 
 
 QUOTES = {
-    "long": "Method,Dataset,PSNR\nOld,T&T,23.14\nOld,mipnerf360,27.21\n",
+    "long": "Method,Dataset,PSNR\nOld,T&T,23.14\nOLD.,mipnerf360,27.21\n",
     "wide": "Method,Tanks and Temples PSNR,Mip-NeRF 360 PSNR\nOld,23.14,27.21\n",
     "printed": ",Tanks&Temples,,Mip-NeRF360,\n,PSNR↑,SSIM↑,PSNR↑,SSIM↑\nOld,23.14,-,27.21,-\n",
 }
@@ -130,8 +130,8 @@ def test_a_quoted_mean_stands_for_no_subset(table, tmp_path):
     sheet = "Method,Dataset,PSNR\nWhole,Mip-NeRF 360,27.21\nSeven,Mip-NeRF 360 (7 of 9 scenes),28.69\n"
     write(tmp_path / "papers.csv", sheet)
     found = table(tmp_path, "--convention", "3dgs", "--scenes", *set(MIP) - {"flowers", "treehill"})
-    assert found.methods == ["mine", "Seven", "Whole"]
-    assert found.column("Mip-NeRF 360 (7 of 9 scenes)", "value") == [28, 28.69, None]
+    assert found.methods == ["Seven", "Whole", "mine"]
+    assert found.column("Mip-NeRF 360 (7 of 9 scenes)", "value") == [28.69, None, 28]
 
 
 @pytest.mark.parametrize("options", [[], ["--per-scene"], ["--baseline", "mine", "--short-headings"]])

@@ -63,11 +63,13 @@ def load_study(config: StudyConfig, show_checkpoints: bool = False, ignore: Coll
 
 
 def _rows(placements: list[Placement]) -> dict[str, list[Placement]]:
+    """Quoted methods come first, as in papers."""
     rows = defaultdict(list)
     for placement in placements:
         if placement.method:
             rows[placement.method].append(placement)
-    return {name: rows[name] for name in sorted(rows, key=numeric_order)}
+    quoted = {name for name, row in rows.items() if all(placement.entry.quoted for placement in row)}
+    return {name: rows[name] for name in sorted(rows, key=lambda name: (name not in quoted, numeric_order(name)))}
 
 
 def _scene_order(scene: SceneId) -> tuple[object, ...]:

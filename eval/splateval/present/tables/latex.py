@@ -92,10 +92,10 @@ def _what_to_drop(table: Table, around: list[Strip], body: list[Strip], style: S
     def dropped(names: list[str]) -> str | None:
         """The fewest, from the right, without which the table fits."""
         unique = list(dict.fromkeys(names))
-        for count in range(len(unique) - 1, 0, -1):
+        for count in range(1, len(unique) + 1):
             kept = [strip for strip, name in zip(body, names, strict=True) if name in unique[:count]]
-            if width_of(around + kept, style) <= room:
-                return listing(unique[count:])
+            if width_of(around + kept, style) > room:
+                return listing(unique[count - 1 :]) if count > 1 else None
         return None
 
     ways = []

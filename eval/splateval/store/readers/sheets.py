@@ -1,6 +1,7 @@
 """Sheets of numbers: a row for each method and scene or dataset, or the layout of a printed table."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -92,8 +93,12 @@ def _entries(path: Path, sheet: Sheet, is_one_of_many: bool, wanted: set[str], n
     place = path.parent if roles.keys() == {"step"} else path.with_suffix("") / (sheet.title if is_one_of_many else "")
     places = {column.where for column in columns.values()}
     used = set(roles.values())
+    spellings: dict[tuple[str, str], str] = {}
     for line, cells in sheet.rows:
         named = {role: re.sub(r"^'(?=[=+@-])", "", cells[at]) for role, at in roles.items()}
+        for role in named.keys() & {"method", "scene", "dataset"}:  # a name that was typed twice may differ a little
+            typed = unicodedata.normalize("NFKC", named[role]).casefold().rstrip(".")
+            named[role] = spellings.setdefault((role, typed), named[role])
         if any(_SUMMARY.fullmatch(named.get(role, "")) for role in ("method", "scene", "dataset")):
             continue
         entries: dict[str, Entry] = {}

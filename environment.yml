@@ -3,7 +3,6 @@
 name: splateval
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.10,<3.14
   - pip

@@ -21,12 +21,17 @@ def background_slips(render: np.ndarray, truth: np.ndarray, error: np.ndarray) -
     if np.abs(error).max() < _LEAST_CONTRAST or not (colours := _backgrounds(render[_FRAME], truth[_FRAME])):
         return
     found, expected = colours
+    if not {_colour_name(found), _colour_name(expected)} & {"black", "white"}:
+        return
     empty = _is_near(truth, expected, _TRUTH_TOLERANCE)
     swapped = empty & _is_near(render, found, _RENDER_TOLERANCE)
     # Floaters cover a background in part, and fade out. The object may have the background's colour, too.
     hazy = empty & ~swapped & ~_is_near(render, expected, _RENDER_TOLERANCE)
     if swapped.mean() < 0.02 or hazy.sum() > 0.3 * swapped.sum() or swapped[_FRAME].sum() < 0.85 * empty[_FRAME].sum():
         return
+    lost = _is_near(render, found, _RENDER_TOLERANCE) & ~_is_near(truth, found, _LEAST_CONTRAST)
+    if swapped.sum() < 0.7 * lost.sum():
+        return  # the render's background also hides much that is not background
     if empty.all() or np.abs(render - truth)[~empty].mean() > 0.6 * np.abs(found - truth)[~empty].mean():
         return  # the render does not show the object
     after = mean_square(pooled(np.where(swapped[..., None], 0, render - truth)))

@@ -68,7 +68,8 @@ def gamma_slips(render: np.ndarray, truth: np.ndarray, error: np.ndarray) -> Ite
     errors = [mean_square(pooled((render - curve(truth)) * lit)) for _, curve in candidates]
     curve = candidates[int(np.argmin(errors))][1]
     fit = Fit(mean_square(pooled((render - truth) * lit)), min(errors), variance(pooled(render * lit)))
-    if not fit.is_likely:
+    has_mid_tones = (pooled(lit * (truth < 0.99)) > 0.99).mean() > 0.01  # soft edges alone prove nothing
+    if not (fit.is_likely and has_mid_tones):
         return
     # An overexposed render bends like a gamma curve where it clips, so the rivals are judged where it does not.
     unclipped = lit * ((render > 0.002) & (render < 0.99))

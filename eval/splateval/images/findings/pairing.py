@@ -62,9 +62,11 @@ def _better_partners(renders: np.ndarray, truths: np.ndarray) -> dict[int, int]:
     is_clear = ((gain > 4) & (best < 0.15)) | is_copy
     is_likely = (gain > 1.4) & (best < 0.4)
     most_agree = len(set(partners[is_likely].tolist())) >= max(3, 0.6 * min(len(own), _MOST_QUERIES))
+    chosen = is_clear | is_likely
+    if chosen.sum() < len(own) / 2:  # where all views fit badly, a few will fit another by chance
+        is_clear &= own[queries] > 3 * np.median(np.delete(own, queries[chosen]))
     if not (is_clear.any() or most_agree):
         return {}
-    chosen = is_clear | is_likely
     return dict(sorted(zip(queries[chosen].tolist(), partners[chosen].tolist(), strict=True)))
 
 

@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import median
 
 import numpy as np
 
@@ -123,16 +124,15 @@ class FindingSearch:
                 slip, fit = min(candidates, key=lambda candidate: candidate[1].after / candidate[1].variance)
                 if slip.name != "orientation" or self._is_flip_of_its_own_view(name, slip):
                     fits[slip][name] = fit
-        spoilt = {}
-        for kind in dict.fromkeys(slip.name for slip in fits):
-            alike = {slip: views for slip, views in fits.items() if slip.name == kind}
-            slip = max(alike, key=lambda slip: len(alike[slip]))
-            clear = [slip for slip, views in alike.items() if any(fit.is_clear for fit in views.values())]
-            if len(alike[slip]) >= max(3, 0.6 * len(self._suspects)):
-                spoilt[slip] = set(alike[slip])
-            elif clear:
-                slip = max(clear, key=lambda slip: len(alike[slip]))
-                spoilt[slip] = set(alike[slip])
+        errors = {name: error for error, name, _ in self._suspects}
+        spoilt: dict[Slip, set[str]] = {}
+        for slip, views in sorted(fits.items(), key=lambda item: -len(item[1])):
+            most_agree = len(views) >= max(3, 0.6 * len(errors))
+            # Where all views fit badly, a few will fit better in some other way by chance.
+            usual = median(errors.values()) if len(views) < len(errors) / 2 else 0
+            stands_out = any(fit.is_clear and errors[name] > 1.5 * usual for name, fit in views.items())
+            if (most_agree or stands_out) and all(slip.name != other.name for other in spoilt):
+                spoilt[slip] = set(views)
         return spoilt
 
     def _is_flip_of_its_own_view(self, name: str, slip: Slip) -> bool:
@@ -147,7 +147,7 @@ class FindingSearch:
             return set()
         renders, truths = self._thumbnails
         alone = sorted(places[0] for places in groups if len(places) == 1)
-        usual = float(np.median(distances_between(renders[alone], truths[alone]))) if alone else 0
+        usual = float(np.median(distances_between(renders[alone], truths[alone]))) if alone else None
         placeholders = [places for places in shared if is_placeholder(renders[places], truths[places[0]], usual)]
         return {self._names[place] for places in placeholders for place in places}
 

@@ -1,6 +1,7 @@
 """Each metric from Python, beside its fastest peer on the same form of input."""
 
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,6 @@ from splateval.metrics.weights import FILES, fetch_weights
 from support.networks import save_seeded
 
 SIZES = ((256, 256), (1600, 1036), (3840, 2160))
-_LARGEST_FOR_VGG = 2_000_000  # pixels; the lpips package needs over 25 GB at 4K
 
 
 def use_random_weights(folder: Path) -> Path:
@@ -29,10 +29,10 @@ def use_random_weights(folder: Path) -> Path:
 
 
 def _networks() -> dict[str, dict[str, Peer]]:
+    """VGG has a suite of its own."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         models = {f"LPIPS-{net}": lpips.LPIPS(net=net, pnet_rand=True, verbose=False) for net in ("alex", "squeeze")}
-    models["LPIPS"] = build_lpips(fetch_weights("vgg", None))
     return {key: {"lpips": ("tensors", model.requires_grad_(False))} for key, model in models.items()}
 
 
@@ -52,35 +52,40 @@ def _race_fid(bench: Bench, size: tuple[int, int], weights: Path) -> str:
     return f"{duration(times['ours'])}, {times['theirs'] / times['ours']:.1f}x torch-fidelity"
 
 
+def _race(ours: Callable, peers: dict[str, Peer], forms: dict[str, list], repeats: int) -> str:
+    """Find the fastest peer, and then time it beside ours on its form of the images."""
+    calls = {name: partial(work, *forms[form]) for name, (form, work) in peers.items()}
+    first = {name: seconds(call) for name, call in calls.items()}
+    close = {name: call for name, call in calls.items() if first[name] < 3 * min(first.values()) + 0.2}
+    times = interleaved(close, 1, at_least=0.1)
+    fastest = min(times, key=times.get)
+    form, _ = peers[fastest]
+    ours(*forms[form])
+    times = interleaved({"ours": partial(ours, *forms[form]), fastest: calls[fastest]}, repeats, at_least=0.1)
+    return f"{duration(times['ours'])}, {times[fastest] / times['ours']:.1f}x {fastest}"
+
+
+def _forms(pair: list[np.ndarray]) -> dict[str, list]:
+    return {"bytes": pair, "floats": [image / np.float32(255) for image in pair], "tensors": [*map(to_tensor, pair)]}
+
+
 def run(bench: Bench) -> None:
     bench.warm_up()
     weights, table = use_random_weights(bench.folder), PEERS | _networks()
+    inputs = [_forms(bench.pair(*size)) for size in SIZES]
     show("Metric", *(f"{width}x{height}" for width, height in SIZES))
-    inputs = []
-    for size in SIZES:
-        pair = bench.pair(*size)
-        inputs.append(
-            {"bytes": pair, "floats": [i / np.float32(255) for i in pair], "tensors": [*map(to_tensor, pair)]}
-        )
-    cases = [(key, key, False) for key in table] + [
-        (f"{k} as a loss", k, True) for k in ("PSNR", "SSIM", "MS-SSIM", "LPIPS")
-    ]
-    for case, key, with_gradient in (case for case in cases if bench.wants(case[0])):
-        ours, cells = partial(splateval.measure, key, weights=weights), []
-        for (width, height), forms in zip(SIZES, inputs, strict=True):
-            if key == "LPIPS" and width * height * (4 if with_gradient else 1) > _LARGEST_FOR_VGG:
-                cells.append("" if with_gradient else duration(seconds(partial(ours, *forms["tensors"]))))
-                continue
-            wrap = (lambda work: partial(_backward, work)) if with_gradient else (lambda work: work)
-            usable = {name: peer for name, peer in table[key].items() if peer[0] == "tensors" or not with_gradient}
-            peers = {name: partial(wrap(work), *forms[form]) for name, (form, work) in usable.items()}
-            first = {name: seconds(work) for name, work in peers.items()}
-            close = {name: peers[name] for name in peers if first[name] < 3 * min(first.values()) + 0.2}
-            fastest = min(times := interleaved(close, 1, 0.1), key=times.get)
-            rivals = {"ours": partial(wrap(ours), *forms[usable[fastest][0]]), fastest: peers[fastest]}
-            rivals["ours"]()
-            times = interleaved(rivals, bench.repeats, at_least=0.1)
-            cells.append(f"{duration(times['ours'])}, {times[fastest] / times['ours']:.1f}x {fastest}")
-        show(case, *cells)
+    for key, peers in table.items():
+        if bench.wants(key):
+            ours = partial(splateval.measure, key, weights=weights)
+            show(key, *(_race(ours, peers, forms, bench.repeats) for forms in inputs))
+    for key in ("PSNR", "SSIM", "MS-SSIM", "LPIPS"):
+        if bench.wants(case := f"{key} with its gradient"):
+            ours = partial(_backward, partial(splateval.measure, key, weights=weights))
+            peers = table.get(key) or {"lpips": ("tensors", build_lpips(fetch_weights("vgg", None)))}
+            losses = {
+                name: (form, partial(_backward, work)) for name, (form, work) in peers.items() if form == "tensors"
+            }
+            fitting = inputs[:1] if key == "LPIPS" else inputs  # VGG's gradient takes too much memory on the others
+            show(case, *(_race(ours, losses, forms, bench.repeats) for forms in fitting))
     if bench.wants(case := "FID of 8 views"):
         show(case, *(_race_fid(bench, size, weights) for size in SIZES))

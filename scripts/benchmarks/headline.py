@@ -6,8 +6,7 @@ from splateval.metrics.weights import fetch_weights
 
 
 def run(bench: Bench) -> None:
-    """No ground truth is shared and no background is flat, so that no work can be left out."""
-    scene = bench.make_scene("headline", 933, 701, 12)
+    scene = bench.make_headline_scene()
     ours = {"default": [], "--precision fast": ["--precision", "fast"]}
     for options in ours.values():
         bench.warm_up(*options)

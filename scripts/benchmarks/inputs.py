@@ -47,19 +47,23 @@ class Bench:
         """Past `distinct` views, files repeat as hard links. Each method's renders are a shade darker."""
         scene = self.folder / name
         for view in range(views):
-            repeated = distinct and view >= distinct
-            pair = () if repeated else self.pair(width, height, view)
+            is_repeated = 0 < distinct <= view
+            pair = [] if is_repeated else self.pair(width, height, view)
             for method in range(methods):
                 for place, side in enumerate(("renders", "gt")):
                     path = scene / f"test/ours_{method + 1}000/{side}/{view:05}.{suffix}"
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    if repeated:
+                    if is_repeated:
                         os.link(path.with_stem(f"{view % distinct:05}"), path)
-                    elif method and side == "gt":
+                    elif method > 0 and side == "gt":
                         os.link(scene / "test/ours_1000/gt" / path.name, path)
                     else:
                         save(path, np.maximum(pair[place], method) - np.uint8(method))
         return scene
+
+    def make_headline_scene(self) -> Path:
+        """No ground truth is shared and no background is flat, so that no work can be left out."""
+        return self.make_scene("headline", 933, 701, 12)
 
     def copy(self, scene: Path) -> Path:
         """Scoring writes into a scene."""
@@ -78,8 +82,10 @@ class Bench:
 def save(path: Path, pixels: np.ndarray) -> None:
     if path.suffix == ".npy":
         np.save(path, pixels.astype(np.float32) / 255)
+    elif path.suffix == ".webp":
+        Image.fromarray(pixels).save(path, lossless=True, method=0)
     else:
-        Image.fromarray(pixels).save(path, **{".webp": {"lossless": True, "method": 0}}.get(path.suffix, {}))
+        Image.fromarray(pixels).save(path)
 
 
 def score(scene: Path, *options: object) -> list[object]:

@@ -1,4 +1,4 @@
-"""Real scenes, with flat backgrounds or shared ground truth, beside baselines A, B, C and scikit-image."""
+"""The default job on real scenes, which gain from flat backgrounds or shared ground truth."""
 
 from benchmarks.baselines import export_onnx
 from benchmarks.inputs import Bench, score
@@ -7,13 +7,15 @@ from splateval.metrics.weights import fetch_weights
 
 
 def run(bench: Bench) -> None:
+    """The headline's input stands beside them, for the rivals that its own suite leaves out."""
     bench.warm_up()
     weights = fetch_weights("vgg", None)
-    files = {"A": weights, "B": weights, "C": export_onnx(weights, bench.folder / "lpips.onnx")}
-    for scene in map(bench.copy, bench.scenes):
-        if bench.wants(case := f"{scene.name}, default metrics"):
-            rivals = {kind: process(*BASELINE, kind, scene, file) for kind, file in files.items()}
-            show_times(case, interleaved({"ours": process(*score(scene))} | rivals, bench.repeats))
+    for scene in [*map(bench.copy, bench.scenes), bench.make_headline_scene()]:
+        for kind in ("A", "B", "C"):
+            if bench.wants(case := f"{scene.name} beside {kind}"):
+                file = export_onnx(weights, bench.folder / "lpips.onnx") if kind == "C" else weights
+                rivals = {"ours": process(*score(scene)), kind: process(*BASELINE, kind, scene, file)}
+                show_times(case, interleaved(rivals, bench.repeats))
         if bench.wants(case := f"{scene.name}, PSNR and SSIM"):
             ours, theirs = process(*score(scene, "--metrics", "PSNR", "SSIM")), process(*BASELINE, "skimage", scene)
-            show_times(case, interleaved({"ours": ours, "scikit-image": theirs}, 2 * bench.repeats + 1))
+            show_times(case, interleaved({"ours": ours, "scikit-image": theirs}, bench.repeats))

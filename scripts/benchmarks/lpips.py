@@ -1,7 +1,9 @@
-"""LPIPS per view in the steady state."""
+"""LPIPS of one pair in the steady state, beside baselines B and C and the floor."""
 
+import math
 from functools import partial
 
+import numpy as np
 import torch
 
 import splateval
@@ -21,7 +23,7 @@ def _floor(width: int, height: int) -> tuple[float, float]:
     operations = 0
     for layer, (rows, columns, _) in zip(network.layers, sizes[1:], strict=True):
         if WinogradConvolution.fits(layer):
-            operations += 2 * POINTS * -(-rows // 6) * -(-columns // 6) * layer.weight[..., 0, 0].size
+            operations += 2 * POINTS * math.ceil(rows / 6) * math.ceil(columns / 6) * layer.weight[..., 0, 0].size
         elif layer.weight is not None:
             operations += 2 * rows * columns * layer.weight.size
     return 2 * operations, 2 * 2 * 4 * sum(rows * columns * channels for rows, columns, channels in sizes)
@@ -29,8 +31,6 @@ def _floor(width: int, height: int) -> tuple[float, float]:
 
 def _rates() -> tuple[float, float]:
     """The best seen of operations and of bytes per second."""
-    import numpy as np
-
     square, source, target = np.ones((3072, 3072), np.float32), torch.ones(2**27), torch.ones(2**27)
     product = min(seconds(lambda: square @ square) for _ in range(8))
     return 2 * 3072**3 / product, 2 * source.nbytes / min(seconds(lambda: target.copy_(source)) for _ in range(5))
@@ -42,12 +42,12 @@ def run(bench: Bench) -> None:
     peers = {"B": build_lpips(weights), "C": onnx_lpips(export_onnx(weights, bench.folder / "lpips.onnx"))}
     flops, bandwidth = _rates()
     show("Matrix product, and copying", f"{flops / 1e9:.0f} GFLOP/s", f"{bandwidth / 1e9:.0f} GB/s")
-    for width, height in ((256, 256), (979, 546), (1600, 1036)):
+    for width, height in ((256, 256), (933, 701), (1600, 1036)):
         if bench.wants(case := f"{width}x{height}"):
             tensors = [to_tensor(image) for image in bench.pair(width, height)]
             rivals = {name: partial(work, *tensors) for name, work in ({"ours": splateval.lpips} | peers).items()}
             values = [work().item() for work in rivals.values()]
             assert max(values) - min(values) < 1e-5, values
-            times = interleaved(rivals, bench.repeats + 2, at_least=0.3)
+            times = interleaved(rivals, bench.repeats, at_least=0.3)
             operations, moved = _floor(width, height)
             show_times(case, times | {"floor": operations / flops + moved / bandwidth})

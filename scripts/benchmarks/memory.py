@@ -10,13 +10,14 @@ def run(bench: Bench) -> None:
     weights = fetch_weights("vgg", None)
     for width, height, views, methods in (
         (1600, 1036, 3, 2),
-        (1600, 1036, 30, 2),
-        (4946, 3286, 2, 1),
-        (4946, 3286, 2, 2),
+        (1600, 1036, 15, 2),
+        (4946, 3286, 1, 1),
+        (4946, 3286, 1, 2),
     ):
         if bench.wants(case := f"{views} views of {width}x{height}, {methods} methods"):
-            scene = bench.make_scene(case, width, height, views, methods)
-            show(case, usage(*score(scene)), *([f"B {usage(*BASELINE, 'B', scene, weights)}"] if views == 3 else []))
+            show(case, usage(*score(bench.make_scene(case, width, height, views, methods))))
+    if bench.wants(case := "B on 1 view of 1600x1036"):
+        show(case, usage(*BASELINE, "B", bench.make_scene(case, 1600, 1036, 1), weights))
     for case, size in (("First run, large", (1600, 1036, 2)), ("First run, small", (400, 300, 4))):
         if bench.wants(case):
             command = score(bench.make_scene(case, *size), "--weights", weights.parent)

@@ -66,7 +66,7 @@ def usage(*command: object, **environment: str) -> Usage:
 def seconds(work: Callable[[], object], at_least: float = 0) -> float:
     """Of one call. Quick work is repeated until `at_least` has passed."""
     start, calls = time.perf_counter(), 0
-    while not calls or time.perf_counter() - start < at_least:
+    while calls == 0 or time.perf_counter() - start < at_least:
         work()
         calls += 1
     return (time.perf_counter() - start) / calls

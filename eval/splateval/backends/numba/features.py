@@ -61,7 +61,7 @@ def pool_row(source: Any, target: Any, image: int, row: int, first: int, last: i
                 largest = load_panel(source.data, at)
                 for pixel in range(1, size):
                     largest = maximum(largest, load_panel(source.data, at + pixel * channels))
-                store(target.data, to, maximum(largest, load_panel(target.data, to)) if line else largest)
+                store(target.data, to, maximum(largest, load_panel(target.data, to)) if line > 0 else largest)
 
 
 def compare_features(

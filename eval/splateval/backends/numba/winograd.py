@@ -69,8 +69,10 @@ class WinogradConvolution:
         # An odd number of lines keeps the planes out of each other's cache sets.
         plane = LINE * (math.ceil(batch * self._groups * (GROUP + 2) / LINE) | 1)
         batching = _Batching(batch, rows, width, plane, notes=batch * self._groups * GROUP)
+        if pooled is None:
+            pooled = target._replace(height=0)  # of the same type, so that one compiled kernel serves
         pool.run(
-            _convolve, source, target, pooled or target._replace(height=0), tiles, self._size, batching, self._inputs,
+            _convolve, source, target, pooled, tiles, self._size, batching, self._inputs,
             self._filters, self._bias, scratch=STAGING + (POINTS + 1) * plane,
         )  # fmt: skip
 
@@ -125,5 +127,5 @@ def _multiply(scratch: Any, batching: Any, count: int, filters: Any) -> None:
                 for block in range(blocks):
                     place, to = first // width * tiles + block * rows, products + block * rows * GROUP
                     inputs, notes = points + place * width, points + batching.notes + 2 * place
-                    before, ahead = to if first else STAGED_ZEROS, weights + steps * (2 * PANEL + block * pace)
+                    before, ahead = to if first > 0 else STAGED_ZEROS, weights + steps * (2 * PANEL + block * pace)
                     multiply(filters, scratch, Block(inputs, notes, to, before, weights, steps, ahead, pace))

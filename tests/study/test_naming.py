@@ -71,6 +71,9 @@ TREES = {
     "seeds": "a/truck/seed0 -> a truck seed0; a/seed_1/truck -> a truck seed_1; seed=2_a/truck -> a truck seed=2",
     "runs are no seeds": "truck/run_3000 -> run_3000 truck; truck/run_30000 -> run_30000 truck",
     "Scaffold-GS": f"tandt/truck/base/{A} -> base truck; tandt/train/base/{B} -> base train",
+    "its folder of Deep Blending": f"blending/playroom/base/{A} -> base playroom; tandt/truck/base/{B} -> base truck",
+    "one scene, two runs": "run_3000 gt=1 -> run_3000 output; run_30000 gt=1 -> run_30000 output",
+    "ScanNet++": "a/8b5caf3398 gt=1 -> a 8b5caf3398; b/8b5caf3398 gt=1 -> b 8b5caf3398",
     "a bug and its fix": f"truck/base/{A} -> {A} truck; truck/base/{B} -> {B} truck; train/base/{C} -> base train",
     "stamps over scenes": f"{A}/truck -> {A} truck; {B}/train -> {B} train",
     "HAC": "tandt/truck/0.004 -> 0.004 truck; tandt/truck/0.0005 -> 0.0005 truck",
@@ -83,6 +86,7 @@ UNCLEAR = {
     "seeds": ("a/yard/seed0 -> ; a/yard/seed1 -> ; a/attic/seed0 -> ", 2),
     "halves of names": ("garden_a -> ; garden_b -> ", 4),
     "beside a scene": ("a/garden -> ; a/exp1 -> ; a/exp2 -> ", 1),
+    "hashes": ("8b5caf3398 gt=1 -> ; b20a261fdf gt=2 -> ", 2),
     "two sizes": ("r2 gt=1 width=96 -> ; r4 gt=2 -> ", 2),
     "two backgrounds": ("base/yard gt=1 -> ; mine/yard gt=2 -> ", 2),
 }

@@ -3,7 +3,7 @@
 datasets:
   - name: Mip-NeRF 360
     short: Mip360
-    folders: [MipNeRF360, mipnerf, mip360, m360, "360", 360v2, mipnerf360v2]
+    folders: [MipNeRF360, mipnerf, mip360, m360, "360", 360v2, mipnerf360v2, nerf360]
     scenes: [bicycle, flowers, garden, stump, treehill, room, counter, kitchen, bonsai]
     views: [25, 22, 24, 16, 18, 39, 30, 35, 37]
     groups:
@@ -11,17 +11,17 @@ datasets:
       indoor: [room, counter, kitchen, bonsai]
   - name: Tanks and Temples
     short: T&T
-    folders: [TanksAndTemples, tandt, tnt, tt, tat, tankstemples, tandtdb]
+    folders: [TanksAndTemples, tandt, tnt, tt, tat, tankstemples, tanks, tandtdb]
     scenes: [truck, train]
     views: [32, 38]
   - name: Deep Blending
     short: DB
-    folders: [DeepBlending, db, tandtdb]
+    folders: [DeepBlending, db, blending, tandtdb]
     scenes: [drjohnson, playroom]
     views: [33, 29]
   - name: NeRF-Synthetic
     short: Synthetic
-    folders: [SyntheticNeRF, blender, synthetic]
+    folders: [SyntheticNeRF, blender, synthetic, nerfsyn]
     scenes: [chair, drums, ficus, hotdog, lego, materials, mic, ship]
     views: 200
   - name: LLFF
@@ -39,7 +39,7 @@ datasets:
              scan114, scan118, scan122]
   - name: Tanks and Temples surfaces
     short: T&T surfaces
-    folders: [TanksAndTemples, tandt, tnt, tt, tat, tankstemples, tntgof]
+    folders: [TanksAndTemples, tandt, tnt, tt, tat, tankstemples, tanks, tntgof]
     scenes: [barn, caterpillar, courthouse, ignatius, meetingroom, truck]
   - name: D-NeRF
     folders: [DNeRF]

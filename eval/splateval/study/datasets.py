@@ -74,7 +74,9 @@ def _options(draft: Draft) -> list[Benchmark]:
     having = benchmarks_with(draft.scene or "")
     if given := draft.dataset or draft.entry.dataset:
         return [benchmark for benchmark in having if benchmark in benchmarks_called(given)]
-    for name in (*reversed(draft.source), *reversed(draft.entry.place.parts)) if len(having) > 1 else ():
+    if len(having) < 2:
+        return having
+    for name in (*reversed(draft.source), *reversed(draft.entry.place.parts)):
         if named := [benchmark for benchmark in having if benchmark in benchmarks_called(name)]:
             draft.reasons.append(f"{name} names the dataset")
             return named

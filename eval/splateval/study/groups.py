@@ -19,7 +19,8 @@ def choose_groups(study: Study, config: StudyConfig) -> list[Group]:
     for dataset in dict.fromkeys([*present, *(name for name in BENCHMARKS if name in quoted)]):
         benchmark, names = BENCHMARKS.get(dataset), present[dataset]
         wholes[dataset] = _group(dataset, dataset, benchmark.scenes if benchmark else names, names, config)
-        for part, members in benchmark.groups.items() if benchmark else ():
+        named_parts = benchmark.groups if benchmark else {}
+        for part, members in named_parts.items():
             if set(members) & set(names):
                 parts[f"{dataset} {part}"] = _group(f"{dataset} {part}", dataset, members, names, config)
     for name in quoted:
@@ -49,7 +50,7 @@ def _group(name: str, dataset: str, scenes: list[str], present: list[str], confi
     chosen = [scene for scene in scenes if scene in present] if config.scenes and present else scenes
     if chosen != scenes:
         name = f"{name} ({len(chosen)} of {len(scenes)} scenes)"
-    is_lone = dataset in (OTHER_SCENES, UNKNOWN_SCENE.dataset) and len(scenes) == 1
+    is_lone = dataset == OTHER_SCENES and len(scenes) == 1
     return Group(scenes[0] if is_lone else name, tuple(SceneId(dataset, scene) for scene in chosen), name)
 
 

@@ -100,7 +100,7 @@ def _join_sheets(rows: dict[Identity, list[Draft]]) -> None:
             rows[joint] = [draft for identity in identities for draft in rows.pop(identity)]
 
 
-def name_rows(rows: dict[Identity, list[Draft]], roots: list[Path]) -> dict[Identity, str]:
+def name_rows(rows: dict[Identity, list[Draft]]) -> dict[Identity, str]:
     """As little of each path as tells the rows apart. Only a sheet's row may share its name with another."""
     peers = defaultdict(list)
     for identity, row in rows.items():
@@ -117,7 +117,7 @@ def name_rows(rows: dict[Identity, list[Draft]], roots: list[Path]) -> dict[Iden
             if len(paths) == 1 < len(identities) and rows[identity][0].entry.name == "ours" and not own:
                 own = ["ours"]
             elif not (own or stated) and (len(paths) > 1 or not identity.family):
-                own = [_last_given(identity, rows[identity][0], roots)]
+                own = [_last_given(identity, rows[identity][0])]
             words = [*own, stated] if is_sheet else [*([] if stated in own else [stated]), *own]
             names[identity] = "/".join(filter(None, [*words, identity.family])) + identity.suffix
     for is_sheet in (True, False):
@@ -128,12 +128,10 @@ def name_rows(rows: dict[Identity, list[Draft]], roots: list[Path]) -> dict[Iden
     return names
 
 
-def _last_given(identity: Identity, draft: Draft, roots: list[Path]) -> str:
+def _last_given(identity: Identity, draft: Draft) -> str:
     """A folder above the paths given names no method."""
-    root = next((root for root in roots if draft.entry.file.is_relative_to(root)), draft.entry.file)
-    is_given = identity.path[: len(root.parts) - 1] == root.parts[:-1] and len(identity.path) >= len(root.parts)
-    is_given = is_given or (bool(identity.path) and identity.path[-1] not in root.parts[:-1])
-    return identity.path[-1] if is_given else "ours"
+    is_inside_scene = draft.below is not None and draft.below < len(identity.path)
+    return identity.path[-1] if len(identity.path) > draft.top or is_inside_scene else "ours"
 
 
 def numeric_order(name: str) -> tuple[object, ...]:

@@ -14,6 +14,7 @@ from splateval.study.facts import RANDOM_ID, SEED, TIME_STAMP, cut, ground_truth
 from splateval.study.patterns import Pattern, readings
 from splateval.words import plain
 
+_HASH = re.compile(r"[\da-f]{8,}")  # may name a run as well as a scene
 _MOST_WORDS = 6  # of a scene's name within a longer one
 
 
@@ -119,7 +120,9 @@ def _take(draft: Draft, scene: str, reason: str) -> None:
 def _by_own_facts(draft: Draft) -> None:
     entry, tail = draft.entry, draft.parts[draft.start :]
     source = draft.source[-1] if draft.source else None
-    listed = next((part for part in reversed(tail) if known_scene(part)), None)
+    # Above the paths given, `train` is more likely where the training ran.
+    nearby = draft.parts[min(draft.top, len(draft.parts) - 2) :]
+    listed = next((part for part in reversed(tail) if known_scene(part) and (part != "train" or part in nearby)), None)
     if entry.quoted and not entry.scene:
         draft.reasons.append("its file gives a mean over the dataset")
     elif entry.scene and (entry.result.origin != "ns-eval" or known_scene(entry.scene)):  # any word names an experiment
@@ -173,43 +176,50 @@ def _by_new_pixels(drafts: list[Draft]) -> None:
     for draft in drafts:
         if draft.truth:
             alike[draft.truth].append(draft)
-    if all(draft.is_placed for group in alike.values() for draft in group):
-        return
-    # What lies above all scenes names none.
-    common = shared_length([d.entry.place.parts for group in alike.values() for d in group]) if len(alike) > 1 else 0
-    names: dict[Draft, dict[str, Span]] = defaultdict(dict)
-    for draft in (draft for group in alike.values() for draft in group):
-        for span in _spans(draft):
-            if span.place >= common:
-                names[draft].setdefault(span.name, span)
-    scenes_with = Counter(name for group in alike.values() for name in set().union(*(names[d] for d in group)))
     groups = {truth: group for truth, group in alike.items() if not group[0].is_placed}
+    if not groups:
+        return
+    names = _possible_names([draft for group in alike.values() for draft in group], has_rivals=len(alike) > 1)
+    scenes_with = Counter(name for group in alike.values() for name in set().union(*(names[d] for d in group)))
     resized = _resized(groups)
-    counts = {len(group[0].entry.result.views) for group in groups.values()}
+    have_equal_counts = len(groups) > 1 and len({len(group[0].entry.result.views) for group in groups.values()}) == 1
     for truth, group in groups.items():
         first = group[0]
+        innermost = len(first.parts) - 1
         shared = [span for name, span in names[first].items() if all(name in names[draft] for draft in group)]
-        shared = [span for span in shared if _could_name_a_scene(span.name, first.parts[span.place])]
         own = [span for span in shared if scenes_with[span.name] == 1]
-        is_shared = len({draft.entry.place for draft in group}) > 1
-        if not own and not first.by_pattern:
-            innermost = len(first.parts) - 1
-            if any(span.place == innermost for span in shared) or not (is_shared or len(alike) > 1):
-                continue
-        elif not is_shared and not first.by_pattern:
-            # No second method confirms it: base/yard and mine/yard may be one scene, rendered in two ways.
-            places = {span.place for span in own}
-            is_outer = places != {len(first.parts) - 1}
-            if len(alike) == 1 or len(places) > 1 or truth in resized or (is_outer and len(counts) == 1 < len(groups)):
-                continue
+        is_confirmed = len({draft.entry.place for draft in group}) > 1
+        if first.by_pattern:
+            is_certain = True
+        elif not own:  # a name that another ground truth has too may be one scene, rendered in two ways
+            is_certain = (is_confirmed or len(alike) > 1) and all(span.place != innermost for span in shared)
+        elif is_confirmed:
+            is_certain = True
+        else:  # base/yard and mine/yard may be one scene too, and so may r2 and r4
+            is_doubtful = (own[0].place != innermost and have_equal_counts) or truth in resized
+            is_only_name = len({span.place for span in own}) == 1 and not _HASH.fullmatch(own[0].name)
+            is_certain = len(alike) > 1 and is_only_name and not is_doubtful
+        if not is_certain:
+            continue
         for draft in group:
             _take(draft, own[0].name if own else f"scene-{truth[:6]}", "by its ground truth")
 
 
-def _could_name_a_scene(name: str, folder: str) -> bool:
-    if RANDOM_ID.fullmatch(folder) or TIME_STAMP.fullmatch(folder):
-        return False
-    return name == folder or (len(name) > 1 and not name.isdecimal())
+def _possible_names(drafts: list[Draft], has_rivals: bool) -> dict[Draft, dict[str, Span]]:
+    """With several scenes, what lies above them all names none. With one, half a folder's name says nothing."""
+    common = shared_length([draft.entry.place.parts for draft in drafts]) if has_rivals else 0
+    names: dict[Draft, dict[str, Span]] = {draft: {} for draft in drafts}
+    for draft in drafts:
+        for span in _spans(draft):
+            folder = draft.parts[span.place]
+            is_word = known_scene(span.name) or (has_rivals and len(span.name) > 1 and not span.name.isdecimal())
+            if span.place >= common and (span.name == folder or is_word) and not _is_generated(folder):
+                names[draft].setdefault(span.name, span)
+    return names
+
+
+def _is_generated(folder: str) -> bool:
+    return bool(RANDOM_ID.fullmatch(folder) or TIME_STAMP.fullmatch(folder))
 
 
 def _resized(groups: dict[str, list[Draft]]) -> set[str]:
@@ -240,7 +250,7 @@ def _by_known_neighbours(drafts: list[Draft]) -> None:
             beside[draft.parts[place]][draft] = tuple(draft.parts[:place])
     for name, found in beside.items():
         for draft in found:
-            if len(set(found.values())) > 1 or (draft.entry.problem and _could_name_a_scene(name, name)):
+            if len(set(found.values())) > 1 or (draft.entry.problem and not _is_generated(name)):
                 _take(draft, name, "its folder stands among those of scenes")
 
 

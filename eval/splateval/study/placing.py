@@ -41,7 +41,7 @@ def _placements(search: Search, config: StudyConfig, study: Study) -> list[Place
     rows = group_into_rows(drafts, study.notes)
     wanted = [given.dataset or title for title, given in config.dataset_configs().items()]
     study.errors += questions + find_datasets(rows.values(), wanted)
-    names = name_rows(rows, search.roots)
+    names = name_rows(rows)
     placements = []
     for identity, row in rows.items():
         for draft in row:

@@ -22,7 +22,9 @@ def quoted_in_config(methods: dict[str, MethodConfig], found: list[Placement]) -
     scenes = {placement.scene: placement.dataset for placement in found}
     placements = []
     for name, config in methods.items():
-        for where, values in config.quoted.items() if isinstance(config.quoted, dict) else ():
+        if not isinstance(config.quoted, dict):
+            continue
+        for where, values in config.quoted.items():
             entry = Entry(CONFIG, CONFIG, MethodResult(name, origin=SHEET), method=name, quoted=True)
             for key, value in values.items():
                 if value is not None:

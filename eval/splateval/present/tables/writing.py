@@ -18,8 +18,8 @@ def write(tables: list[Table], config: TableConfig, form: str, study: Study) -> 
         return as_csv(tables)
     if form == "json":
         return as_json(tables, study)
-    if len(tables) > 1:
-        tables = list(map(_without_empty_rows, tables))
+    if len(tables) > 1:  # the main table, which has no title, keeps a row for every method
+        tables = [_without_empty_rows(table) if table.title else table for table in tables]
     if form == "latex":
         numbered = enumerate(tables, 1)
         return "\n".join(as_latex(table, config, n if len(tables) > 1 else None, study) for n, table in numbered)

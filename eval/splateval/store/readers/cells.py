@@ -96,7 +96,9 @@ def _worksheets(path: Path, data: bytes) -> Iterator[tuple[str, Rows]]:
 
 
 def _from_header(path: Path, title: str, rows: Rows, is_header: Callable[[list[str]], bool]) -> Sheet | None:
-    cleaned = ((line, [unicodedata.normalize("NFC", cell).strip() for cell in row]) for line, row in rows)
+    cleaned = (
+        (line, [unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip() for cell in row]) for line, row in rows
+    )
     above: list[str] = []
     for _, headings in cleaned:
         if is_header(headings):

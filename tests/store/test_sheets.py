@@ -167,6 +167,15 @@ def test_a_sheet_of_single_views_is_named(table, mine):
     assert (found.status, found.column(TT, "value")) == (0, [24]) and "a row for each Image" in found.err
 
 
+def test_other_files_in_the_tree_change_nothing(cli, mine):
+    write(mine / "jobs.csv", "Method,Scene,GPU\nother,garden,0\n")
+    write(mine / "log.json", '[{"psnr": 9}]')
+    first = cli("table", mine, "-o", mine / "table.csv"), (mine / "table.csv").read_text()
+    again = cli("table", mine, "-o", mine / "table.csv"), (mine / "table.csv").read_text()
+    assert (first[0].status, again[0].status, first[1]) == (0, 0, again[1]) and "other" not in first[1]
+    assert "log.json" in again[0].err and "table.csv" in again[0].err
+
+
 def test_a_file_that_is_no_workbook_is_named(table, tmp_path):
     found = table(write(tmp_path / "n.xlsx", "Method,PSNR\n"))
     assert found.status == 2 and "n.xlsx is not a readable workbook" in found.err

@@ -1,8 +1,16 @@
 """A result while its path is being read."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from splateval.scenes.benchmarks import known_scene
 from splateval.store.readers.entry import Entry
+from splateval.study.facts import cut
+from splateval.words import plain
+
+_MOST_WORDS = 6  # of a scene's name within a longer one
 
 
 @dataclass(eq=False)
@@ -30,3 +38,44 @@ class Draft:
     @property
     def is_placed(self) -> bool:
         return bool(self.scene) or self.entry.quoted
+
+
+class Span(NamedTuple):
+    """Words in the name of the folder at `place`, from the character `start` up to `end`."""
+
+    name: str
+    place: int
+    start: int
+    end: int
+
+
+def spans_of(draft: Draft) -> Iterator[Span]:
+    """Each run of words in the folders that may name a scene: inner folders first, and longer runs first."""
+    for place in reversed(range(draft.start, len(draft.parts))):
+        part = draft.parts[place]
+        yield Span(part, place, 0, len(part))
+        words = list(re.finditer(r"[^\W_]+", part))
+        for count in range(min(len(words) - 1, _MOST_WORDS), 0, -1):
+            for first, last in zip(words, words[count - 1 :], strict=False):
+                yield Span(part[first.start() : last.end()], place, first.start(), last.end())
+
+
+def scene_key(name: str) -> str:
+    return known_scene(name) or plain(name) or name
+
+
+def _folder_of(draft: Draft, scene: str) -> Span | None:
+    """Where the path names that scene: in a whole folder if there is one."""
+    found = [span for span in spans_of(draft) if scene_key(span.name) == scene_key(scene)]
+    return next((span for span in found if span.name == draft.parts[span.place]), found[0] if found else None)
+
+
+def take_scene(draft: Draft, scene: str, reason: str) -> None:
+    """Gives the draft its scene, and takes the scene's name out of its path."""
+    draft.scene = known_scene(scene) or scene
+    draft.reasons.append(reason)
+    if span := _folder_of(draft, scene):
+        _, place, start, end = span
+        rest = cut(draft.parts[place], start, end)
+        draft.parts[place : place + 1] = [rest] if rest else []
+        draft.below = place

@@ -39,6 +39,10 @@ def without(parts: Sequence[str], *words: re.Pattern[str]) -> tuple[list[str], s
     return rest, "/".join(found)
 
 
+def is_generated(folder: str) -> bool:
+    return bool(RANDOM_ID.fullmatch(folder) or TIME_STAMP.fullmatch(folder))
+
+
 def cut(name: str, start: int, end: int) -> str:
     """`name` without those characters and one of the separators beside them."""
     return name[: start - 1] + name[end:] if start else name[end:].lstrip("_-,. ")

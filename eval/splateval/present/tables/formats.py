@@ -6,8 +6,9 @@ from itertools import groupby
 
 from splateval.present.escaping import markdown, one_line
 from splateval.present.tables.aligned import aligned
-from splateval.present.tables.model import MISSING, Cell, Column, Row, Table
+from splateval.present.tables.model import MISSING, Row, Table
 from splateval.scores.numbers import printed
+from splateval.study.model import Cell, Column
 
 ARROWS = {True: "\u2191", False: "\u2193", None: ""}
 CHECK = "\u2713"

@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from splateval.study.config import Labelled
-from splateval.study.model import Cell, Column, Group, Method
-
-__all__ = ["MISSING", "Cell", "Column", "Group", "Row", "Table"]
+from splateval.study.model import Cell, Column, Method
 
 MISSING = "\u2013"
 

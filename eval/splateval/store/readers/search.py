@@ -132,9 +132,8 @@ class Search:
         if path.name != (files.evaluation.name if files.evaluation.name in beside else files.results.name):
             return []  # the three files are read together
         # street_gaussians names the split that others leave out.
-        if files.variant == self.variant or (
-            files.variant == "test" and not self.variant and "results.json" not in beside
-        ):
+        is_default = files.variant == "test" and not self.variant and "results.json" not in beside
+        if files.variant == self.variant or is_default:
             return self._read(path, is_named=False)
         if files.variant.isdecimal() and (entries := self._read(path, is_named=False)):
             return entries
@@ -172,7 +171,7 @@ class Search:
             return []
         is_large = suffix in (".csv", ".tsv") and path.stat().st_size > _HEAD_BYTES
         if is_named or not is_large or _names_a_metric(path):
-            if entries := read_results_sheet(path, self.declared, self.notes):
+            if entries := read_results_sheet(path, self.declared, self.notes, is_named):
                 return entries
             if not is_named and _names_a_metric(path) and not any(str(path) in note for note in self.notes):
                 self._unread.append(path)
@@ -188,12 +187,19 @@ class Search:
             return entries
         if not (is_expected or _names_a_metric(path)):
             return []  # most JSON files in a model's folder are none of our business
-        document = read_json(path) or {}
+        try:
+            document = read_json(path) or {}
+        except UnreadableError:
+            if is_named or is_expected:
+                raise
+            self._unread.append(path)
+            return []
         entries = trainers.read_trainer_file(path, document, is_named)
         by_method = any(isinstance(values, dict) and "PSNR" in values for values in document.values())
         if not entries and by_method and is_named:
             return read_scored(ResultFolder(path.parent), path)
-        if not entries and (by_method or {"psnr", "PSNR"} & document.keys()) and not path.name.startswith("per_view"):
+        has_scores = by_method or {"psnr", "PSNR"} & document.keys()
+        if not entries and has_scores and "format_version" not in document:  # which a baseline has
             self._unread.append(path)
         return entries
 

@@ -31,8 +31,11 @@ class _Column(NamedTuple):
     where: str = ""
 
 
-def read_results_sheet(path: Path, declared: Collection[str], notes: list[str]) -> list[Entry]:
-    """Nothing, if no row names a metric, a cost or a `declared` key beside a method, scene, dataset or step."""
+def read_results_sheet(path: Path, declared: Collection[str], notes: list[str], is_named: bool) -> list[Entry]:
+    """Nothing, if no row names a metric, a cost or a `declared` key beside a method, scene, dataset or step.
+
+    A file that `is_named` by the user may hold any other numbers, or be a table that we wrote.
+    """
     wanted = set(map(plain, declared))
 
     def is_wanted(heading: Heading) -> bool:
@@ -42,10 +45,21 @@ def read_results_sheet(path: Path, declared: Collection[str], notes: list[str]) 
         named = {_ROLES.get(plain(cell)) for cell in row} & {"method", "scene", "dataset", "step"}
         has_numbers = any(is_wanted(column.heading) for cell in row for column in _readings(cell))
         is_printed = len(row) > 2 and not row[0] and sum(parse_heading(cell).is_known for cell in row) > 1
-        return len(named - {"step"}) > 1 or (has_numbers and bool(named or is_printed))
+        return (is_named and len(named - {"step"}) > 1) or (has_numbers and bool(named or is_printed))
 
     sheets = read_sheets(path, is_header)
+    if not is_named and any(_is_our_table(sheet) for sheet in sheets):
+        notes.append(f"{path} looks like a table that splateval wrote, and is not used. To use it, give its path.")
+        return []
     return [entry for sheet in sheets for entry in _entries(path, sheet, len(sheets) > 1, wanted, notes)]
+
+
+def _is_our_table(sheet: Sheet) -> bool:
+    """Its headings are such as "Mip-NeRF 360 PSNR"."""
+    first, *others = sheet.headings
+    return first == "Method" and not any(
+        parse_heading(text).is_known or plain(text) in ("scene", "dataset") for text in others
+    )
 
 
 def _readings(text: str) -> Iterator[_Column]:

@@ -144,3 +144,9 @@ def test_one_config_serves_tables_and_figures_and_its_errors_name_the_line(cli, 
     assert cli("table", output, "-c", write(tmp_path / "c.yaml", "kind: bars\nrow_count: 2\n")).status == 0
     ran = cli("table", output, "-c", write(tmp_path / "c.yaml", "metrics:\n  PSNR:\n    decimal: 1\n"))
     assert ran.status == 2 and "line 3" in ran.err and "decimals, better" in ran.err
+
+
+def test_the_projects_file_holds_a_config(cli, output, tmp_path, monkeypatch):
+    write(tmp_path / "splateval.yaml", "tables:\n  paths: [out]\n  metrics: {PSNR: {label: Peak}}\n")
+    monkeypatch.chdir(output)
+    assert "Peak" in cli("table").out and "SSIM" not in cli("table").out

@@ -162,7 +162,7 @@ def test_a_sheet_never_replaces_or_completes_measured_numbers(table, tmp_path):
 
 
 def test_a_sheet_of_single_views_is_named(table, mine):
-    write(mine / "ratings.csv", "Method,Scene,Image,DMOS\nmine,truck,0,1\nmine,truck,1,2\n")
+    write(mine / "ratings.csv", "Method,Scene,Image,PSNR\nmine,truck,0,1\nmine,truck,1,2\n")
     found = table(mine)
     assert (found.status, found.column(TT, "value")) == (0, [24]) and "a row for each Image" in found.err
 

@@ -56,10 +56,8 @@ def read_results_sheet(path: Path, declared: Collection[str], notes: list[str], 
 
 def _is_our_table(sheet: Sheet) -> bool:
     """Its headings are such as "Mip-NeRF 360 PSNR"."""
-    first, *others = sheet.headings
-    return first == "Method" and not any(
-        parse_heading(text).is_known or plain(text) in ("scene", "dataset") for text in others
-    )
+    known = [column for text in sheet.headings for column in _readings(text) if column.heading.is_known]
+    return sheet.headings[0] == "Method" and bool(known) and all(column.where for column in known)
 
 
 def _readings(text: str) -> Iterator[_Column]:

@@ -13,8 +13,8 @@ from splateval.images.picture import read_picture
 from splateval.images.prepare import prepare
 from support.slips import HONEST, SPOILT, Photographs, Sources, outcome
 
-# The thresholds were chosen on the seeds below 2,000.
-SEEDS = range(2000, 2040)
+# The thresholds were chosen on the seeds below 4,000.
+SEEDS = range(4000, 4040)
 
 
 def run(bench: Bench) -> None:

@@ -12,6 +12,7 @@ from splateval.images.findings.slip import Images, Slip
 # How far a pixel may be from the background's colour. A model's background has noise and haze.
 _TRUTH_TOLERANCE, _RENDER_TOLERANCE = 0.015, 0.1
 _LEAST_CONTRAST = 0.3
+_USUAL_COLOURS = ("black", "white")
 
 _FRAME = np.pad(np.zeros((GRID - 2, GRID - 2), bool), 1, constant_values=True)
 
@@ -21,9 +22,12 @@ def background_slips(render: np.ndarray, truth: np.ndarray, error: np.ndarray) -
     if np.abs(error).max() < _LEAST_CONTRAST or not (colours := _backgrounds(render[_FRAME], truth[_FRAME])):
         return
     found, expected = colours
-    if not {_colour_name(found), _colour_name(expected)} & {"black", "white"}:
-        return
     empty = _is_near(truth, expected, _TRUTH_TOLERANCE)
+    if _colour_name(expected) not in _USUAL_COLOURS:
+        # A wall or a sky is nearly flat too, but only a background is exactly so.
+        is_exact = _is_near(truth, expected, 0.002).sum() > 0.8 * empty.sum()
+        if not (is_exact and _colour_name(found) in _USUAL_COLOURS):
+            return
     swapped = empty & _is_near(render, found, _RENDER_TOLERANCE)
     # Floaters cover a background in part, and fade out. The object may have the background's colour, too.
     hazy = empty & ~swapped & ~_is_near(render, expected, _RENDER_TOLERANCE)

@@ -76,7 +76,10 @@ def gamma_slips(render: np.ndarray, truth: np.ndarray, error: np.ndarray) -> Ite
     others = [_power(1 / exponent if bias > 0 else exponent) for exponent in _OTHER_EXPONENTS]
     ours, *rivals = (mean_square(pooled((render - tone(truth)) * unclipped)) for tone in (curve, *others))
     exposure = exposure_residual(pooled(render * unclipped), pooled(truth * unclipped), pooled(unclipped))
-    if ours < min(*rivals, mean_square(exposure)):
-        # The two curves differ in the shadows, which the undone pair shows best.
-        slips = [slip for slip, _ in candidates]
-        yield min(slips, key=lambda slip: mean_square(np.subtract(*slip.undo(render, truth)) * lit)), fit
+    if ours >= min(*rivals, mean_square(exposure)):
+        return
+    # The two curves differ in the shadows, which the undone pair shows best. Crushed shadows do not come back.
+    undone = {slip: mean_square(pooled(np.subtract(*slip.undo(render, truth)) * lit)) for slip, _ in candidates}
+    slip = min(undone, key=undone.__getitem__)
+    if 1.8 * undone[slip] < fit.before:
+        yield slip, fit

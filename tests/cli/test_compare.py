@@ -29,7 +29,7 @@ def test_all_gives_what_applies_and_says_why_not(cli, data, seeded_weights):
     )
     values = read_strict(ran.out)["metrics"]
     assert ran.status == 0 and "no LPIPS: LPIPS needs RGB or grey images, and these have 4 bands" in ran.err
-    assert set(values) == {key for key, metric in METRICS.items() if not metric.needs_colour}
+    assert set(values) == {key for key, metric in METRICS.items() if not (metric.needs_colour or metric.sequence)}
     assert (values["PSNR"], values["ISSM"]) == pytest.approx((23.879423, 0.133648), abs=1e-5)
 
 

@@ -1,6 +1,7 @@
 """No input gives a traceback or the status of a regression, and no output destroys an input."""
 
 import os
+import shutil
 import subprocess
 
 import numpy as np
@@ -94,3 +95,12 @@ def test_compare_destroys_nothing(cli, score, scene, target):
     for paths in (folders, [folder / "00000.png" for folder in folders]):
         assert cli("compare", *paths, "--metrics", "PSNR", "-o", scene / target).status == 2
         assert (scene / target).read_bytes() == before
+
+
+@pytest.mark.parametrize("target", ["p.yaml", "splateval.yaml", "m/00000.png"])
+def test_compare_spares_its_other_inputs(cli, scene, monkeypatch, target):
+    monkeypatch.chdir(shutil.copytree(scene / "test/ours_7000/gt", scene / "m").parent)
+    (scene / "p.yaml").write_text("metrics: [PSNR]\npreparation: {mask_policy: black}")
+    (scene / "splateval.yaml").write_text("masks: m\nprotocol: p.yaml")
+    ran = cli("compare", "test/ours_7000/renders", "test/ours_7000/gt", "-o", target)
+    assert ran.status == 2 and "one of the inputs" in ran.err

@@ -221,3 +221,25 @@ def test_another_programs_value_is_kept_when_it_is_replaced(score, scene):
     make_scene(scene, {"ours": 9})
     assert "replaced" not in score(scene).err
     assert read(scene / "evaluation.json")["methods"]["ours"]["replaced"]["PSNR"]["mean"] == 21.5
+
+
+@pytest.mark.parametrize(("gain", "status"), [(16, 0), (4, 2), (1, 2)])
+def test_a_remembered_range_must_fit_new_files(score, tmp_path, gain, status):
+    def write(gain, noise):
+        truth = texture()
+        for side, image in (("renders", degraded(truth, noise)), ("gt", truth)):
+            (tmp_path / "test/ours" / side).mkdir(parents=True, exist_ok=True)
+            tifffile.imwrite(tmp_path / f"test/ours/{side}/0.tif", image.astype(np.uint16) * gain)
+
+    write(16, 5)
+    assert score(tmp_path, "--data-range", "4080").status == 0
+    write(gain, 9)
+    ran = score(tmp_path)
+    assert ran.status == status and ("no longer fit --data-range 4080" in ran.err) == bool(status)
+
+
+def test_remembered_panels_must_fit_new_files(score, tmp_path):
+    truth = texture(64, 80)
+    for extra, arguments, status in ((1, ["--panels", "gt,render,-"], 0), (4, [], 2)):
+        save(tmp_path / "eval_img_0.png", np.hstack([truth, degraded(truth), *[texture(64, 80, 5)] * extra]))
+        assert score(tmp_path, *arguments).status == status

@@ -178,3 +178,19 @@ def test_a_fly_through_needs_no_ground_truth(cli, compare, data, tmp_path):
     assert ran.status == 0 and "no PSNR" in ran.err and "identical" not in ran.err
     assert read(tmp_path / "s/results.json") == {"spiral": {"NIQE": pytest.approx(expected, abs=1e-4)}}
     assert cli("table", tmp_path / "s").status == 0
+
+
+def test_a_dropped_frame_is_no_cut(tmp_path):
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        stream = container.add_stream("ffv1", rate=25)
+        stream.codec_context.width, stream.codec_context.height = 64, 48
+        for number in (*range(27), 28, 29):
+            frame = av.VideoFrame.from_ndarray(TRUTHS[0], format="rgb24")
+            frame.pts = number
+            container.mux(stream.encode(frame))
+    assert probe(tmp_path / "a.mkv").times[-3:] == [1.04, 1.12, 1.16]
+
+
+def test_a_video_of_canvases(compare, tmp_path):
+    clip = lossless(tmp_path / "a.mp4", [np.hstack(pair) for pair in zip(TRUTHS, RENDERS, strict=True)])
+    assert values(compare(clip, "--panels", "gt,render", "--metrics", "PSNR"), "PSNR") == pytest.approx(PSNRS)

@@ -239,3 +239,78 @@ def test_compare_takes_patterns(cli, tmp_path, monkeypatch):
     ):
         ran = cli("compare", *arguments, "--metrics", "PSNR", "--format", "json")
         assert json.loads(ran.out)["metrics"]["PSNR"] == pytest.approx(PSNR)
+
+
+def test_numbered_renders_of_every_fourth_photo(score, tmp_path):
+    scene = write(tmp_path / "s", "test_preds/color_{:03}.png", "../first/{}.png")
+    for number in range(12):
+        photo = PAIRS[number // 4][1] if number % 4 == 0 else texture(seed=10 + number)
+        for name in (f"numbered/{number:03}.png", f"named/DSC{number:04}.png"):
+            save(tmp_path / name, photo)
+    assert "--gt-every 4" in score(scene, "--gt", "../numbered/{view}").err
+    assert "--gt-every 8" in score(scene, "--gt", "../named/{view}").err
+    assert "takes 2 photos" in score(scene, "--gt", "../named", "--gt-every", "8").err
+    assert not (scene / "results.json").exists()
+    for photos in ("../numbered/{view}", "../named"):
+        assert score(scene, "--gt", photos, "--gt-every", "4").status == 0 and psnrs(scene) == {"multinerf": PSNR}
+
+
+@pytest.mark.parametrize("folders", [("render_0.0", "render_3.0"), ("a/color", "b/color"), ("it_1/x", "it_2/x")])
+def test_other_renders_are_never_suggested_as_ground_truth(score, tmp_path, folders):
+    ran = score(write(tmp_path, *(folder + "/{}.png" for folder in folders)))
+    assert ran.status == 2 and "--gt '/path/to/" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("renders", "truths", "path", "message"),
+    [
+        ("out/pred/{}.png", "out/gt/{}.png", ".", "--renders 'out/pred/{view}.png'"),
+        ("test/ours_1/pred/{}.png", "test/ours_1/gt/{}.png", ".", "--renders 'test/ours_1/pred/{view}.png'"),
+        ("train/ours_1/renders/{}.png", "train/ours_1/gt/{}.png", "train/ours_1", "--split train"),
+    ],
+)
+def test_the_remedy_leads_on(score, tmp_path, renders, truths, path, message):
+    assert message in score(write(tmp_path / "s", renders, truths) / path).err
+
+
+def test_patterns_keep_to_their_split_and_their_method(score, tmp_path):
+    scene = make_scene(make_scene(tmp_path, {"ours": 9}), {"ours": 2}, split="train")
+    score(scene)
+    write(scene, "test/ours/renders/{:05}.png", "test/ours/gt/{:05}.png")
+    patterns = ["--renders", "test/{method}/renders/{view}.png", "--gt", "test/{method}/gt/{view}.png"]
+    assert score(scene, *patterns).status == 0 and psnrs(scene) == {"ours": PSNR}
+    assert "{split}" in score(scene, *patterns, "--split", "train").err
+    assert "--split train" in score(scene, *(text.replace("test/", "train/") for text in patterns)).err
+    (scene / "cfg_args").write_text("Namespace(eval=False)")
+    save(scene / "test/ours/masks/00000.png", texture())
+    ran = score(scene, *patterns)
+    assert "--accept trained-on" in ran.err and "--accept unused-masks" in ran.err
+
+
+def test_runs_of_3dgrut_on_tanks_and_temples(score, tmp_path):
+    for name in ("train", "truck"):
+        write(tmp_path / name, "ours_7/renders/{}.png", "ours_7/gt/{}.png")
+    assert score(tmp_path).status == 0
+    assert [psnrs(tmp_path / name) for name in ("train", "truck")] == [{"ours_7": PSNR}] * 2
+
+
+def test_a_resolution_takes_its_key_without_losing_the_originals_values(score, tmp_path):
+    for factor in (1, -1):
+        make_scene(tmp_path, {"ours_3": 8 + factor}, views=1, sides=(f"test_preds_{factor}", f"gt_{factor}"))
+    score(tmp_path, "-r", "1")
+    first = psnrs(tmp_path)["ours_3"]
+    score(tmp_path)
+    values = read(tmp_path / "results.json")
+    assert values["ours_3_r1"]["PSNR"] == first != values["ours_3"]["PSNR"]
+    shutil.move(tmp_path / "test/ours_3/test_preds_-1", tmp_path / "test/ours_3/test_preds_2")
+    shutil.move(tmp_path / "test/ours_3/gt_-1", tmp_path / "test/ours_3/gt_2")
+    (tmp_path / "evaluation.json").unlink()
+    (tmp_path / "results.json").write_text('{"ours_3": {"FPS": 99}}')
+    score(tmp_path), score(tmp_path, "-r", "1")
+    assert read(tmp_path / "results.json")["ours_3"]["FPS"] == 99
+    assert read(tmp_path / "results.json")["ours_3"]["PSNR"] == first
+
+
+def test_compare_takes_folders_with_any_name(cli, tmp_path):
+    write(tmp_path / "a{b}*", "r/{}.png", "g/{}.png")
+    assert f"{PSNR:.4f}" in cli("compare", tmp_path / "a{b}*/r", tmp_path / "a{b}*/g", "--metrics", "PSNR").out

@@ -89,9 +89,9 @@ def test_a_forks_keys_and_methods_survive(scene):
 
 
 def test_a_forks_keys_of_other_images_are_named(scene):
-    (scene / "results.json").write_text(json.dumps({"ours_7000": {"PSNR": 1.5, "DISTS": 0.25}}))
+    (scene / "results.json").write_text(json.dumps({"ours_7000": {"PSNR": 1.5, "ATE": 0.25}}))
     warning, _ = evaluate(scene).scenes[0].methods["ours_7000"].warnings
-    assert "DISTS" in warning and read(scene / "results.json")["ours_7000"]["DISTS"] == 0.25
+    assert "ATE" in warning and read(scene / "results.json")["ours_7000"]["ATE"] == 0.25
 
 
 @pytest.mark.parametrize("deleted", ["ours_7000", "ours_7000/renders"])

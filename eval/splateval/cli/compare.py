@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
         options.metrics = ["NIQE", "BRISQUE"]
     settings, paths = settings_from(options), [path for path in (options.render, options.truth) if path]
     if options.output:
-        check_output(options.output, paths)
+        check_output(options.output, [*paths, *_other_inputs(options, settings)])
     are_models = [is_gaussian_file(path) for path in paths]
     if not any(are_models):
         return _compare(options, settings, options.render, options.truth, [])
@@ -55,6 +55,12 @@ def run(options: argparse.Namespace) -> int:
             rendered = render_pair(paths[0], paths[1], renders, truths, progress, antialiasing=options.antialiasing)
         complain_all(note=rendered.notes)
         return _compare(options, settings, renders, truths, rendered.findings)
+
+
+def _other_inputs(options: argparse.Namespace, settings: Settings) -> list[Path]:
+    masks = settings.masks or Path("mask")
+    files = [Path(settings.given.get("protocol", "")), *([options.project.path] if options.project else [])]
+    return [*files, masks, *masks.rglob("*")] if settings.preparation.uses_masks else files
 
 
 def _compare(
@@ -72,7 +78,9 @@ def _compare(
     if options.maps:
         from splateval.present.heatmaps import save_maps
 
-        if any(path.parent.absolute() == options.maps.absolute() for path in inputs if render and render.is_dir()):
+        if any(path.parent.absolute() == options.maps.absolute() for path in inputs) and not (
+            render and render.is_file()
+        ):
             raise InputError(f"{options.maps} holds the images that are compared. Give --maps a folder of its own.")
         save = partial(save_maps, options.maps.absolute())
     with closing(Progress(options.quiet, names_methods=False)) as progress:

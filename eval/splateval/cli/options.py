@@ -15,7 +15,7 @@ from splateval.scores.findings import REFUSING
 _DESTINATIONS = {"output": "results_folder"}
 _SHORT_FLAGS = {"resolution": ["-r"]}
 _CHOICES = {"mask_policy": MASK_POLICIES, "precision": ("exact", "fast")}
-_ABOUT_LAYOUT = ("renders", "gt", "panels", "panel_gap")
+_ABOUT_LAYOUT = ("renders", "gt", "gt_every", "panels", "panel_gap")
 
 
 def _region(text: str) -> tuple[int, ...]:

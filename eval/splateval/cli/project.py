@@ -38,7 +38,9 @@ def read_project(path: Path) -> Project:
     defaults = {name: value for name, value in fields.items() if value is not None}
     for name in ("output", "weights", "protocol", "masks"):
         value = defaults.get(name)
-        is_name = (name == "protocol" and str(value).lower() in BUILT_IN) or (name == "masks" and str(value)[0] != ".")
+        is_name = (name == "protocol" and str(value).lower() in BUILT_IN) or (
+            name == "masks" and not str(value).startswith(".")
+        )
         if value and not is_name:
             defaults[name] = os.path.join(path.parent, os.path.expanduser(value))
     return Project(path, defaults, has_tables)

@@ -81,10 +81,12 @@ def _probe(path: Path, size: int, _changed: int) -> VideoInfo:
         times = [round((stamp - stamps[0]) * tick, 6) for stamp in stamps]
         if container.format.name == "yuv4mpegpipe":
             lacking = -(-(size - end) // max(last_size, 1))
-        elif stream.frames and container.format.name != "avi":
+        elif container.format.name.startswith("mov"):
             lacking = stream.frames - packets
+        elif _stated_bytes(path) > size:
+            lacking = max((stream.frames or round((container.duration or 0) / 1e6 * rate)) - packets, 1)
         else:
-            lacking = _frames_before_the_end(container, stamps[-1] * tick if stamps else 0, times, rate)
+            lacking = 0
         if lacking > 0 or not stamps:
             counts = f"it holds {len(stamps)} of {len(stamps) + max(lacking, 1)} frames"
             raise ImageError(f"{path} is cut short: {counts}. Write or copy it again.")
@@ -92,21 +94,18 @@ def _probe(path: Path, size: int, _changed: int) -> VideoInfo:
         return VideoInfo(context.width, context.height, rate, times, stamps if has_stamps else None, *facts)
 
 
-def _frames_before_the_end(container: Any, last_time: float, times: list[float], rate: float) -> int:
-    """Matroska counts no frames, but states a duration. With sound, only the stream's own will do."""
-    stated = container.streams.video[0].metadata.get("DURATION")
-    if stated:
-        hours, minutes, seconds = map(float, stated.split(":"))
-        duration = 3600 * hours + 60 * minutes + seconds
-    elif len(container.streams) == 1 and container.duration:
-        duration = container.duration / 1e6
-    else:
-        return 0
-    gaps = np.diff(times)
-    # A cut among reordered frames leaves a hole before the last one.
-    if len(gaps) > 16 and np.ptp(gaps[:-8]) < 0.5 / rate:
-        return round((duration - last_time + times[-1]) * rate) - len(times)
-    return round((duration - last_time - gaps.max(initial=1 / rate)) * rate)
+def _stated_bytes(path: Path) -> int:
+    """The length that the start of an AVI or Matroska file states, or 0 for one that was written as a stream."""
+    with path.open("rb") as file:
+        start = file.read(256)
+    if start.startswith(b"RIFF"):
+        length = int.from_bytes(start[4:8], "little")
+        return 0 if length == 0xFFFFFFFF else length + 8
+    before, _, field = start.partition(b"\x18\x53\x80\x67")  # the id of the segment, which holds all else
+    width = 9 - field[0].bit_length() if field else 0
+    ones = (1 << 7 * width) - 1
+    length = int.from_bytes(field[:width], "big") & ones
+    return 0 if length == ones else len(before) + 4 + width + length
 
 
 class VideoReader:

@@ -14,6 +14,7 @@ from splateval.pipeline.plan import ScenePlan, plan_scene
 from splateval.pipeline.scene_job import SceneJob
 from splateval.pipeline.settings import Settings
 from splateval.pipeline.work import Outcome, Recipe, SaveMaps, Task, make_batches
+from splateval.scenes.layouts import check_split
 from splateval.scenes.model import Scene
 from splateval.scenes.walker import find_scenes
 from splateval.scores.model import RunResult, SceneResult
@@ -39,13 +40,19 @@ class Listener:
 
 
 def evaluate_paths(paths: Iterable[PathLike], settings: Settings, listener: Listener) -> RunResult:
-    return Run(find_scenes(paths, settings.search, settings.methods), settings, listener).complete()
+    return Run(_scenes(paths, settings), settings, listener).complete()
 
 
 def plan_paths(paths: Iterable[PathLike], settings: Settings) -> Iterable[ScenePlan]:
     """The dry run."""
     settings = _as_computed(settings)
-    return (plan_scene(scene, settings) for scene in find_scenes(paths, settings.search, settings.methods))
+    return (plan_scene(scene, settings) for scene in _scenes(paths, settings))
+
+
+def _scenes(paths: Iterable[PathLike], settings: Settings) -> list[Scene]:
+    if "renders" in settings.given:
+        check_split(settings.given["renders"], settings.split)
+    return find_scenes(paths, settings.search, settings.methods)
 
 
 def _as_computed(settings: Settings) -> Settings:

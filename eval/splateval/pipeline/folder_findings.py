@@ -8,13 +8,17 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from splateval.errors import ImageError
+from splateval.images.findings.preview import sample
 from splateval.images.fingerprints import pixels_hash
 from splateval.images.options import Reading
 from splateval.images.picture import read_mask, read_picture
 from splateval.images.prepare import is_empty_mask
 from splateval.images.views import locate
 from splateval.pipeline.settings import Settings
+from splateval.scenes.layouts import OWN
 from splateval.scenes.masks import masks_in
 from splateval.scenes.methods import other_truths
 from splateval.scenes.model import Method, Scene
@@ -27,7 +31,7 @@ NAMES = ("other-split", "unused-masks", "trained-on", "camera-mismatch", "fewer-
 
 
 def other_split(scene: Scene, method: Method, settings: Settings) -> Finding | None:
-    if "split" in settings.given or not _twin(scene, method, "eval"):
+    if "split" in settings.given or method.layout.name == OWN or not _twin(scene, method, "eval"):
         return None
     return Finding(
         "other-split",
@@ -97,11 +101,15 @@ def _twin(scene: Scene, method: Method, split: str) -> list[Path] | None:
     return None
 
 
-def missing_views(method: Method, settings: Settings) -> Finding | None:
+def missing_views(scene: Scene, method: Method, settings: Settings) -> Finding | None:
     """Signs that some renders are lacking, which may also have an honest cause."""
     count = len(method.views)
-    if method.photos and method.photos / 2 < count < method.photos and settings.split == "test":
-        return Finding("fewer-views", f"Only {count} of the {method.photos} images of the ground truth have a render.")
+    if count < len(method.photos) and settings.split == "test":
+        # A test split is a small part of a dataset, whose folder seldom lies beside the renders.
+        is_beside = method.photos[0].parent.parent == (scene.folder / method.source.partition("/*")[0]).parent
+        if 2 * count > len(method.photos) or (is_beside and not method.photos[0].parent.name.startswith("images")):
+            share = f"{count} of the {len(method.photos)}"
+            return Finding("fewer-views", f"Only {share} images of the ground truth have a render.")
     numbers = [int(name[1]) for view in method.views if (name := re.fullmatch(r"(\d{4,5})\.\w+", view.name))]
     steps = [after - before for before, after in pairwise(numbers)]
     # A running index goes up by one. Views named after photos do not.
@@ -110,6 +118,33 @@ def missing_views(method: Method, settings: Settings) -> Finding | None:
             "fewer-views", f"The views are numbered up to {numbers[-1]}, and only {count} of them are there."
         )
     return None
+
+
+def other_photos(method: Method, reading: Reading) -> Finding | None:
+    """Renders that were numbered as they came pair with the first photos of a numbered dataset, whatever they show."""
+    count, photos = len(method.views), method.photos
+    if not 0 < count < len(photos) or [view.truth for view in method.views] != photos[:count]:
+        return None
+    place = min(1, count - 1)
+    view, render = method.views[place], _thumbnail(method.views[place].render, reading)
+    candidates = photos[: 2 * len(photos) // count + 2][:64]
+    errors = [float(np.square(_thumbnail(photo, reading) - render).mean()) + 1e-10 for photo in candidates]
+    best = int(np.argmin(errors))
+    if errors[best] > errors[place] / 3:
+        return None
+    ours, theirs = (-10 * np.log10(errors[at]) for at in (place, best))
+    remedy = f"give --gt-every {best}" if place else "give --gt-every with their distance"
+    return Finding(
+        "pairing",
+        f"{view.name} fits the photo {candidates[best].name} at about {theirs:.1f} dB, and the one of its own name at"
+        f" {ours:.1f} dB. If the renders are numbered in order and show every Nth photo, {remedy}.",
+        (view.name,),
+    )
+
+
+def _thumbnail(path: Path, reading: Reading) -> np.ndarray:
+    picture = read_picture(path, reading)
+    return sample(picture.pixels) / np.float32(picture.data_range)
 
 
 def views_with_empty_masks(scene: Scene, views: dict[str, ViewResult], policy: str | None) -> list[str]:

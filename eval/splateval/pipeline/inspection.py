@@ -1,6 +1,7 @@
 """Checks names and sizes, and fingerprints the files, before anything is decoded."""
 
 import os
+import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,6 +19,7 @@ from splateval.machine import usable_cores
 from splateval.pipeline.settings import Settings
 from splateval.scenes.masks import find_masks
 from splateval.scenes.model import Frames, Method, Scene, View
+from splateval.scenes.patterns import is_video
 from splateval.scores.model import FileRecord, Panels, ViewResult
 from splateval.store.known_files import KnownFile, KnownFiles
 from splateval.words import counted
@@ -59,12 +61,14 @@ def inspect_method(
             record = recorder.view(view, masks.get(view.name), panels, settings)
         except ImageError as error:
             problems.append(_with_rotation(str(error), view, files, reading) if not problems else str(error))
+            if videos:  # every frame would say the same
+                break
             continue
         if times:
             record.frame, record.time = place, times[place]
         records[view.name] = record
     sides = [side for side in method.frames or () if side is not None]
-    are_yuv = bool(sides) and all(isinstance(side, Path) and videos[side].is_yuv for side in sides)
+    are_yuv = bool(sides) and not panels and all(isinstance(side, Path) and videos[side].is_yuv for side in sides)
     return Inspection(records, problems, are_yuv and len({video.is_full_range for video in videos.values()}) == 1)
 
 
@@ -149,6 +153,9 @@ class _Recorder:
 def _with_rotation(problem: str, view: View, files: _Files, reading: Reading) -> str:
     """A pair whose sizes are transposed may fit once it is turned."""
     render, truth = files[view.render], files[view.truth or view.render]
+    sizes = re.search(r"is (\d+)x(\d+) but the ground truth is \2x\1\.", problem)
+    if sizes and any(is_video(path) for path in view[1:] if path):
+        return f"{problem[: sizes.end()]} A video's rotation tag is not applied, so encode it upright."
     if isinstance(render, KnownFile) and isinstance(truth, KnownFile) and view.truth:
         with suppress(ImageError):
             if render.size == truth.size[::-1] != truth.size:

@@ -11,6 +11,7 @@ from splateval.images.findings.search import FindingSearch
 from splateval.images.picture import Picture
 from splateval.images.views import ViewReader
 from splateval.metrics.metric import Metric
+from splateval.pipeline.folder_findings import other_photos
 from splateval.pipeline.plan import MethodPlan
 from splateval.pipeline.settings import Settings
 from splateval.pipeline.work import Outcome, Task
@@ -130,6 +131,8 @@ class MethodJob:
     def _look_for_findings(self) -> None:
         try:
             findings = self._search.findings(self._read) if self._search else []
+            if other := other_photos(self.plan.method, self.plan.reading):
+                findings = [other, *(finding for finding in findings if finding.name != other.name)]
         except ImageError as error:
             self._errors[""] = str(error)
             return

@@ -43,6 +43,7 @@ class ScoringOptions(TypedDict, total=False):
     methods: Annotated[Names, Option(FINDING, "only these methods; * is a wildcard", "NAME", True)]
     renders: Annotated[str, Option(FINDING, "a layout of your own, such as 'out/{{method}}/{{view}}.png'", "PATTERN")]
     gt: Annotated[str, Option(FINDING, "its ground truth, such as '/data/{{scene}}/images/{{view}}'", "PATTERN")]
+    gt_every: Annotated[int, Option(FINDING, "pair the renders in order with every Nth photo of --gt", "N")]
     panels: Annotated[str, Option(FINDING, "what each file holds side by side, such as gt,render,-", "LIST")]
     panel_gap: Annotated[int, Option(FINDING, "pixels between the panels", "N")]
     resolution: Annotated[int, Option(FINDING, "Mip-Splatting's choice of test_preds_N and gt_N", "N", True)]

@@ -8,7 +8,8 @@ from splateval.images.options import Reading
 from splateval.metrics.metric import Metric
 from splateval.metrics.protocol import DEFAULT
 from splateval.pipeline import folder_findings
-from splateval.pipeline.inspection import inspect_method
+from splateval.pipeline.inspection import Inspection, inspect_method
+from splateval.pipeline.remembered import outgrown_options
 from splateval.pipeline.settings import Settings
 from splateval.scenes.layouts import built_in, parse_panels
 from splateval.scenes.model import Method, Scene
@@ -98,7 +99,7 @@ def _plan_methods(plan: ScenePlan, settings: Settings) -> None:
         rename_claimed(contents, scene.methods)
     stored, published = (contents.evaluation.methods, contents.results) if contents else ({}, {})
     for method in scene.methods:
-        name = method.name = policy.stored_name(method, stored)
+        name = method.name = policy.stored_name(method, scene, stored)
         if contents and not all(isinstance(file.get(name, {}), dict) for file in (published, contents.per_view)):
             raise StorageError(f"the result files have an entry {name} that holds no metrics. Remove that entry.")
         if odd := _name_that_is_no_text(method):
@@ -126,16 +127,17 @@ def _name_that_is_no_text(method: Method) -> str | None:
 
 def _plan_method(scene_plan: ScenePlan, method: Method, settings: Settings, stored: MethodResult | None) -> MethodPlan:
     scene, layout = scene_plan.scene, method.layout
-    remembered = {} if settings.given.get("forget") else policy.remembered_options(method, stored)
+    remembered = dict(stored.options) if stored and not settings.given.get("forget") else {}
     was_accepted = set(remembered.pop("accept", "").split())
-    options = remembered | settings.reading
-    if recalled := [f"--{n.replace('_', '-')} {v}" for n, v in remembered.items() if n not in settings.reading]:
-        scene_plan.notes.append(f"{method.name} is read as before, with {' '.join(recalled)}; --forget drops that.")
-    background = options.get("background") or method.background or background_of(scene.training)
-    reading = Reading(background, float(options["data_range"]) if "data_range" in options else None)
-    gap = int(options.get("panel_gap", layout.panel_gap))
-    panels = parse_panels(options.get("panels", layout.panels), gap) if layout.panels else None
-    views, problems, has_y_planes = inspect_method(scene, method, settings, reading, panels)
+    remembered = {name: value for name, value in remembered.items() if name not in settings.reading}
+    reading, inspection = _inspect(scene, method, settings, remembered | settings.reading)
+    if stored and (outgrown := outgrown_options(remembered, scene.folder, inspection.views, stored, reading)):
+        scene_plan.notes.append(f"the files of {method.name} no longer fit {_as_flags(outgrown)}, which is dropped.")
+        remembered = {name: value for name, value in remembered.items() if name not in outgrown}
+        reading, inspection = _inspect(scene, method, settings, remembered | settings.reading)
+    if remembered:
+        scene_plan.notes.append(f"{method.name} is read as before, with {_as_flags(remembered)}; --forget drops that.")
+    options, (views, problems, has_y_planes) = remembered | settings.reading, inspection
     if stored and stored.views.keys() != views.keys():
         was_accepted.discard("fewer-views")
     result = MethodResult(
@@ -156,6 +158,19 @@ def _plan_method(scene_plan: ScenePlan, method: Method, settings: Settings, stor
     return plan
 
 
+def _inspect(scene: Scene, method: Method, settings: Settings, options: dict[str, str]) -> tuple[Reading, Inspection]:
+    background = options.get("background") or method.background or background_of(scene.training)
+    reading = Reading(background, float(options["data_range"]) if "data_range" in options else None)
+    layout, panels = method.layout, None
+    if layout.panels:
+        panels = parse_panels(options.get("panels", layout.panels), int(options.get("panel_gap", layout.panel_gap)))
+    return reading, inspect_method(scene, method, settings, reading, panels)
+
+
+def _as_flags(options: dict[str, str]) -> str:
+    return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
+
+
 def _look_at_folders(plan: MethodPlan, scene: Scene, settings: Settings, stored: MethodResult | None) -> None:
     method, result = plan.method, plan.result
     found = [folder_findings.other_split(scene, method, settings), folder_findings.unused_masks(method, settings)]
@@ -172,7 +187,7 @@ def _look_at_folders(plan: MethodPlan, scene: Scene, settings: Settings, stored:
         else:
             plan.fail([f"{scene.folder / method.source} {lack} Render again, or give --fewer-views if that is meant."])
     elif "fewer-views" not in plan.accepted:
-        found.append(folder_findings.missing_views(method, settings))
+        found.append(folder_findings.missing_views(scene, method, settings))
     if trained := folder_findings.trained_views(scene, method, settings, plan.reading):
         if scene.training.get("eval") is False:
             found.append(folder_findings.trained_on(trained))

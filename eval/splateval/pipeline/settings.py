@@ -79,7 +79,8 @@ def make_settings(**options: Unpack[ScoringOptions]) -> Settings:
         raise InputError(f"the split {split!r} is not a plain folder name. Give one such as train.")
     if given.get("precision", "exact") not in ("exact", "fast"):
         raise InputError(f"the precision is exact or fast, not {given['precision']!r}.")
-    layouts = choose_layouts(given.get("renders"), given.get("gt"), given.get("panels"))
+    patterns = given.get("renders"), given.get("gt"), given.get("panels")
+    layouts = choose_layouts(*patterns, split=split, gt_every=given.get("gt_every"))
     without_gt = any(not metric.needs_reference and metric.key not in optional for metric in metrics)
     return Settings(
         given=given,

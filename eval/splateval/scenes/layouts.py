@@ -31,7 +31,12 @@ class Layout(Struct, frozen=True, forbid_unknown_fields=True):
     archive: str | None = None  # this folder may be packed
     like_a_split: bool = False  # a split folder of 3DGS has the same content, and is no scene
     gt_is_dataset: bool = False  # it also holds photos that were never rendered
+    gt_every: int | None = None  # renders pair by order with every Nth photo
     protocol: str | None = None  # gives the codebase's own numbers
+
+    @property
+    def lacks_gt(self) -> bool:
+        return not self.gt and not self.panels
 
 
 class Fork(Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,22 +58,27 @@ def built_in() -> _File:
     return read_config(Path(__file__).with_suffix(".yaml"), _File)
 
 
-def choose_layouts(renders: str | None = None, gt: str | None = None, panels: str | None = None) -> list[Layout]:
+def choose_layouts(
+    renders: str | None = None, gt: str | None = None, panels: str | None = None, *, split: str = "test",
+    gt_every: int | None = None,
+) -> list[Layout]:  # fmt: skip
     """The user's own, or else the built-in ones. `gt` alone serves the codebases that save none."""
     for option, pattern in (("--renders", renders), ("--gt", gt)):
         if pattern is not None:
             check_pattern(option, pattern)
     if gt and panels:
         raise InputError("a canvas holds its own ground truth. Give either --gt or --panels.")
+    if gt_every is not None and (not gt or gt_every < 1):
+        raise InputError("--gt-every needs a number from 1 up, and --gt with the folder of all photos.")
     if renders:
-        return [_own_layout(renders, gt, panels)]
+        return [replace(_own_layout(renders, gt, panels, split), gt_every=gt_every)]
     if gt:
-        lacking = [layout for layout in built_in().layouts if not layout.gt and not layout.panels]
-        return [replace(layout, gt=gt, gt_is_dataset=True) for layout in (built_in().layouts[0], *lacking)]
-    return [layout for layout in built_in().layouts if layout.gt or layout.panels]
+        layouts = [built_in().layouts[0], *(layout for layout in built_in().layouts if layout.lacks_gt)]
+        return [replace(layout, gt=gt, gt_is_dataset=True, gt_every=gt_every) for layout in layouts]
+    return [layout for layout in built_in().layouts if not layout.lacks_gt]
 
 
-def _own_layout(renders: str, gt: str | None, panels: str | None) -> Layout:
+def _own_layout(renders: str, gt: str | None, panels: str | None, split: str) -> Layout:
     has_methods = "method" in fields_in(renders)
     if gt and "method" in fields_in(gt) and not has_methods:
         raise InputError(f"--gt has {{method}}, and --renders {renders} has none. Add it there too.")
@@ -76,15 +86,25 @@ def _own_layout(renders: str, gt: str | None, panels: str | None) -> Layout:
         raise InputError(f"--renders and --gt are both {gt}. If each file holds both images, give --panels gt,render.")
     folder = _folder_of(renders)
     name = Path(folder).name if "{view}" in renders else Path(renders).stem
+    is_dataset = gt is not None and "method" not in fields_in(gt) and _folder_of(gt) != folder
+    above = folder.rpartition("/")[0]
+    masks = tuple(f"{above}/{name}" for name in ("masks", "mask")) if above else ()
+    if gt and renders.startswith(f"{split}/") and gt.startswith(f"{split}/"):  # so that other splits can be found
+        renders, gt = ("{split}" + pattern.removeprefix(split) for pattern in (renders, gt))
     return Layout(
-        OWN,
-        renders,
-        gt,
-        panels,
-        method="{method}" if has_methods else name.strip(".") or "ours",
-        exact_method="{source}",
-        gt_is_dataset=gt is not None and "method" not in fields_in(gt) and _folder_of(gt) != folder,
-    )
+        OWN, renders, gt, panels, method="{method}" if has_methods else name.strip(".") or "ours",
+        exact_method="{source}", masks=masks, gt_is_dataset=is_dataset,
+    )  # fmt: skip
+
+
+def check_split(renders: str, split: str) -> None:
+    """A pattern that does not follow the split must not put one split's views into another's files."""
+    if "split" in fields_in(renders):
+        return
+    if split != "test" and split not in renders:
+        raise InputError(f"--renders {renders} does not depend on the split {split}. Put {{split}} into the patterns.")
+    if split == "test" and renders.startswith("train/"):
+        raise InputError(f"--renders {renders} names training views. Give --split train.")
 
 
 def _folder_of(pattern: str) -> str:

@@ -53,6 +53,7 @@ layouts:
     renders: "ours_{n}/renders/{view}"
     gt: "ours_{n}/gt/{view}"
     method: "ours_{n}"
+    masks: ["ours_{n}/masks", "ours_{n}/mask"]
     like_a_split: true
     protocol: 3dgrut
   - name: street_gaussians

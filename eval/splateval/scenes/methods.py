@@ -16,7 +16,7 @@ from splateval.errors import InputError
 from splateval.scenes.archives import ARCHIVE_SUFFIXES, unpack
 from splateval.scenes.layouts import OWN, Layout, choose_layouts
 from splateval.scenes.model import Frames, Method, View
-from splateval.scenes.pairing import pair_views, without_by_products
+from splateval.scenes.pairing import pair_every, pair_views, without_by_products
 from splateval.scenes.patterns import Fields, Lister, Match, entries, fill, find_matches, find_paths
 from splateval.scenes.training import nerfbaselines_background
 from splateval.words import listing, natural_key, natural_order
@@ -42,7 +42,7 @@ def find_methods(scene: Path, search: Search, listed: Lister | None = None) -> l
     listed = listed or lru_cache(entries)
     found: list[Method] = []
     for layout in search.layouts:
-        if layout.like_a_split and _is_split(scene):
+        if layout.like_a_split and any(name.startswith("ours_") for name in listed(scene)) and _is_split(scene):
             continue
         if "{split}" not in layout.renders and search.split != "test" and layout.name != OWN:
             continue
@@ -55,15 +55,22 @@ def find_methods(scene: Path, search: Search, listed: Lister | None = None) -> l
     uses = Counter(method.name for method in found)
     for method in found:
         # Without -r, Mip-Splatting's own script scores the resolution -1.
-        if uses[method.name] > 1 and method.exact_name != f"{method.name}_r-1":
+        method.claims_name |= method.exact_name == f"{method.name}_r-1" and not method.problems
+        if uses[method.name] > 1 and not method.claims_name:
             method.name = method.exact_name or method.source
         method.absent = _absent_views(method, found)
     return sorted(found, key=lambda method: natural_key(method.name))
 
 
 def _is_split(folder: Path) -> bool:
+    """Whether a folder with ours_<N> in it belongs to a model of 3DGS, and is no run of 3DGRUT."""
     folder = Path(os.path.abspath(folder))
-    return folder.name in SPLITS or any(os.path.exists(folder.parent / name) for name in ("cfg_args", "test"))
+    if {"parsed.yaml", "ckpt_last.pt"}.intersection(entries(folder)):
+        return False
+    if os.path.exists(folder.parent / "cfg_args") or any(folder.parent.glob("test/*/renders")):
+        return True
+    # Tanks and Temples has a scene called train, beside truck.
+    return folder.name in SPLITS and all(run.parent.name in SPLITS for run in folder.parent.glob("*/ours_*"))
 
 
 def methods_of(scene: Path, layout: Layout, split: str, without_gt: bool, listed: Lister = entries) -> Iterator[Method]:
@@ -97,13 +104,11 @@ def _method(scene: Path, layout: Layout, renders: Match, without_gt: bool, liste
         method.problems.append(listing_problem(error))
         return method
     if layout.panels:
-        method.views = [
-            View(name, renders.images[name], renders.images[name]) for name in natural_order(renders.images)
-        ]
+        pair_sides(method, scene, renders, renders)
     elif truths and (truths.images or truths.video):
-        _pair(method, scene, renders, truths)
+        pair_sides(method, scene, renders, truths)
     elif method.has_renders and without_gt and (truths or "{method}" in layout.renders or layout.name == OWN):
-        _pair(method, scene, renders, None)
+        pair_sides(method, scene, renders, None)
     elif is_fly_through or (truths is None and _may_be_a_dataset(layout)):
         return None
     elif method.has_renders:
@@ -136,24 +141,33 @@ def listing_problem(error: Exception) -> str:
     return str(error)
 
 
-def _pair(method: Method, scene: Path, renders: Match, truths: Match | None) -> None:
+def pair_sides(method: Method, scene: Path, renders: Match, truths: Match | None) -> None:
+    """Gives the method its views or frames. Canvases are their own ground truth."""
+    layout = method.layout
     if renders.video or (truths and truths.video):
         method.frames = Frames(_in_order(renders), _in_order(truths) if truths else None)
-    elif truths is None:
-        method.views = [View(n, renders.images[n], None) for n in natural_order(without_by_products(renders.images))]
+    elif truths is None or truths is renders:
+        names = natural_order(without_by_products(renders.images))
+        method.views = [View(name, renders.images[name], renders.images[name] if truths else None) for name in names]
     else:
-        is_dataset = method.layout.gt_is_dataset
-        ours = renders.images
-        if method.layout.name == OWN:  # `{view}.png` also fits `{view}_gt.png` in the same folder
-            theirs = set(truths.images.values())
-            if len(ours) > len(theirs):
-                ours = {name: path for name, path in ours.items() if path not in theirs}
-            elif len(ours) < len(theirs):
-                own = set(ours.values())
-                truths = truths._replace(images={n: path for n, path in truths.images.items() if path not in own})
+        ours, theirs = _apart(renders.images, truths.images) if layout.name == OWN else (renders.images, truths.images)
         places = scene / renders.source, scene / truths.source
-        method.views, method.problems = pair_views(ours, truths.images, places, gt_is_dataset=is_dataset)
-        method.photos = len(truths.images) if is_dataset else None
+        if layout.gt_every:
+            method.views, method.problems = pair_every(ours, theirs, places, layout.gt_every)
+            return
+        method.views, method.problems = pair_views(ours, theirs, places, gt_is_dataset=layout.gt_is_dataset)
+        if layout.gt_is_dataset:
+            method.photos = [theirs[name] for name in natural_order(theirs)]
+
+
+def _apart(renders: dict[str, Path], truths: dict[str, Path]) -> tuple[dict[str, Path], dict[str, Path]]:
+    """In one folder, `{view}.png` also fits the files of `{view}_gt.png`. They belong to the narrower pattern."""
+    if len(renders) == len(truths):
+        return renders, truths
+    narrow, wide = sorted((renders, truths), key=len)
+    taken = set(narrow.values())
+    rest = {name: path for name, path in wide.items() if path not in taken}
+    return (narrow, rest) if narrow is renders else (rest, narrow)
 
 
 def _in_order(side: Match) -> Path | list[Path]:

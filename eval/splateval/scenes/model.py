@@ -39,7 +39,7 @@ class Method:
     absent: list[str] = field(default_factory=list)  # views that a sibling has, as when rendering died
     exact_name: str | None = None  # tells it from others in the same folder
     claims_name: bool = False  # it was chosen with -r, and takes its name over from another resolution
-    photos: int | None = None  # in the dataset folder that holds its ground truth
+    photos: list[Path] = field(default_factory=list)  # all of the dataset folder that holds its ground truth
     masks: Path | None = None  # beside its renders
     background: str | None = None
     findings: list[Finding] = field(default_factory=list)  # made while it was rendered

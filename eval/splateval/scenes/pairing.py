@@ -64,8 +64,19 @@ def pair_views(
         share = f"{len(lost)} of {counted(len(truth_names), 'view')}"
         problems.append(f"{places[0]} has no render for {share}: {listing(lost, 30)}. Render again.")
     if extra := natural_order(render_names - partner.keys()):
-        others = f" It has {listing(lost, 3)}." if lost and gt_is_dataset else ""
-        problems.append(
-            f"{places[1]} has no ground truth for {listing(extra, 30)}.{others} Add it, or move those renders away."
-        )
+        remedy = "Add it, or move those renders away."
+        if lost and gt_is_dataset:
+            remedy = f"It has {listing(lost, 3)}. If the renders show every eighth photo in order, give --gt-every 8."
+        problems.append(f"{places[1]} has no ground truth for {listing(extra, 30)}. {remedy}")
     return [View(name, renders[name], truths[partner[name]]) for name in natural_order(partner)], problems
+
+
+def pair_every(
+    renders: dict[str, Path], photos: dict[str, Path], places: tuple[Path, Path], step: int
+) -> tuple[list[View], list[str]]:
+    """Trainers sort the photos' names as text, and hold out the first and then every `step`th."""
+    names, held_out = natural_order(without_by_products(renders)), sorted(without_by_products(photos))[::step]
+    if len(names) != len(held_out):
+        counts = f"{counted(len(names), 'render')}, and --gt-every {step} takes {len(held_out)} photos from {places[1]}"
+        return [], [f"{places[0]} has {counts}. Render again, or give another number."]
+    return [View(name, renders[name], photos[photo]) for name, photo in zip(names, held_out, strict=True)], []

@@ -91,10 +91,15 @@ def find_matches(
     for path, fields in find_paths(scene, head, known, listed):
         if tail is not None:
             yield from _views_in(path, head, tail, fields, numbered, listed)
-        elif is_video(path) and os.path.isfile(path):
-            yield Match(fields, fill(head, fields), {}, path)
-        elif os.path.isdir(path):
-            yield Match(fields, fill(head, fields), {name: path / name for name in list_images(path)})
+        elif match := whole(path, fill(head, fields), fields):
+            yield match
+
+
+def whole(path: Path, source: str, fields: Fields) -> Match | None:
+    """A video, or all images of a folder."""
+    if os.path.isdir(path):
+        return Match(fields, source, {name: path / name for name in list_images(path)})
+    return Match(fields, source, {}, path) if is_video(path) and os.path.isfile(path) else None
 
 
 def find_paths(scene: Path, pattern: str, known: Fields, listed: Lister = entries) -> Iterator[tuple[Path, Fields]]:

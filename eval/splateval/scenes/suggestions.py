@@ -8,7 +8,7 @@ from itertools import islice, permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from splateval.scenes.layouts import built_in
+from splateval.scenes.layouts import Layout, built_in
 from splateval.scenes.pairing import BY_PRODUCTS
 from splateval.scenes.patterns import IMAGE_SUFFIXES, find_matches, is_hidden, is_video
 from splateval.words import counted, listing, natural_order
@@ -35,10 +35,26 @@ def describe_images(folder: Path, training: dict[str, object]) -> str | None:
         return None
     found = listing((f"{g.pattern} ({counted(len(g.views), 'file')})" for g in _without_subgroups(groups)), 6)
     groups = [group for group in groups if not _BY_PRODUCT.search(group.pattern)] or groups
-    if pairs := _best_pairs(groups):
-        renders, truths = _generalised(pairs)
-        return f"It holds {found}. If these are renders and ground truth, give {_options(renders, truths)}."
-    return f"It holds {found}. {_without_gt(folder, groups, training)}"
+    photos = "/path/to/{scene}/images/{view}"
+    if isinstance(training.get("source_path"), str):
+        photos = f"{training['source_path']}/{training.get('images') or 'images'}/{{view}}"
+    likeliest = max(groups, key=lambda group: bool(_RENDER.search(group.pattern))).pattern
+    pairs = _best_pairs(groups)
+    layout = _layout_without_gt(folder, likeliest)
+    if layout and not (pairs and re.search(f"{_TRUTH.pattern}|{_DATASET.pattern}", pairs[0][1], re.I)):
+        protocol = f" --protocol {layout.protocol}" if layout.protocol else ""
+        advice = (
+            f"This looks like {layout.name}, which saves no ground truth. Say where the photos lie, as in"
+            f" --gt {shlex.quote(photos)}{protocol}."
+        )
+    elif pairs:
+        advice = f"If these are renders and ground truth, give {_options(*_generalised(pairs))}."
+    else:
+        advice = (
+            f"None of these looks like ground truth. Say where it lies, as in {_options(likeliest, photos)};"
+            " if each file holds both images, give --panels gt,render instead of --gt."
+        )
+    return f"It holds {found}. {advice}"
 
 
 def _groups_below(folder: Path) -> list[_Group]:
@@ -82,11 +98,19 @@ def _fit(renders: _Group, truths: _Group) -> int:
     return 10 * by_words - len(ours ^ theirs)
 
 
+def _are_alike(first: str, second: str) -> bool:
+    """Two checkpoints differ only in a number, and two scenes only in their top folder."""
+    if re.sub(r"[\d.]+", "", first) == re.sub(r"[\d.]+", "", second):
+        return True
+    (_, _, rest), (top, _, other_rest) = first.partition("/"), second.partition("/")
+    return "/" in rest and rest == other_rest and not (_TRUTH.search(top) or _DATASET.search(top))
+
+
 def _best_pairs(groups: list[_Group]) -> list[tuple[str, str]]:
     """Those that are as likely as the likeliest."""
     fits = {}
     for renders, truths in permutations(groups, 2):
-        if renders.views <= truths.views:
+        if renders.views <= truths.views and not _are_alike(renders.pattern, truths.pattern):
             fits[renders.pattern, truths.pattern] = _fit(renders, truths), len(renders.views) > 1
     best = max(fits.values(), default=None)
     return [pair for pair, fit in fits.items() if fit == best and fit[0] > -10]
@@ -110,26 +134,13 @@ def _generalised(pairs: list[tuple[str, str]]) -> tuple[str, str]:
     return "/".join(renders), "/".join(truths)
 
 
-def _without_gt(folder: Path, groups: list[_Group], training: dict[str, object]) -> str:
-    photos = "/path/to/{scene}/images"
-    if isinstance(training.get("source_path"), str):
-        photos = f"{training['source_path']}/{training.get('images') or 'images'}"
-    first = max(groups, key=lambda group: bool(_RENDER.search(group.pattern))).pattern
-    parts = Path(first).parts
-    for layout in (layout for layout in built_in().layouts if not layout.gt and not layout.panels):
-        for depth in range(len(parts)):
-            scene = folder.joinpath(*parts[:depth])
+def _layout_without_gt(folder: Path, pattern: str) -> Layout | None:
+    parts = Path(pattern).parts
+    for layout in (layout for layout in built_in().layouts if layout.lacks_gt):
+        for scene in (folder.joinpath(*parts[:depth]) for depth in range(len(parts))):
             if any(match.images for match in find_matches(scene, layout.renders, {}, numbered=layout.numbered)):
-                protocol = f" --protocol {layout.protocol}" if layout.protocol else ""
-                return (
-                    f"This looks like {layout.name}, which saves no ground truth. Say where it lies, under the views'"
-                    f" names, as in --gt {shlex.quote(photos + '/{view}')}{protocol}."
-                )
-    example = _options(first, photos + "/{view}")
-    return (
-        f"No other images have the same names. Say where the ground truth lies, as in {example};"
-        " if each file holds both images, give --panels gt,render instead of --gt."
-    )
+                return layout
+    return None
 
 
 def _options(renders: str, truths: str) -> str:

@@ -15,6 +15,7 @@ from splateval.scenes.layouts import OWN
 from splateval.scenes.methods import Search, find_methods, listing_problem
 from splateval.scenes.model import Method, Scene
 from splateval.scenes.patterns import entries, is_hidden
+from splateval.scenes.suggestions import describe_images
 from splateval.scenes.training import training_options
 from splateval.words import listing, natural_key, natural_order
 
@@ -133,10 +134,10 @@ def _search(folder: Path, search: Search, seen: set[str], in_scene: bool = False
     # Renders without ground truth make a scene with a problem, unless they lie in a scene of another layout.
     if methods and all(method.is_empty for scene in below for method in scene.methods):
         below = []
-    if below:
-        yield from below
-    elif is_model and (not in_scene or "cfg_args" in listed(folder)):
+    has_options = "cfg_args" in listed(folder)
+    if (methods and has_options) or (is_model and not below and (has_options or not in_scene)):
         yield _scene(folder, search, methods)
+    yield from below
 
 
 def _image_folders(scene: Path, methods: list[Method]) -> set[str]:
@@ -181,14 +182,22 @@ def _scene(folder: Path, search: Search, methods: list[Method]) -> Scene:
             wanted = f"{search.split}/<method>/renders and gt, and no other known layout"
         scene.problems.append(f"found no {wanted}. {_remedy(scene, search)}")
     for method in methods:
-        if method.is_empty and not method.problems:
+        if not method.has_renders and method.problems and not os.path.isdir(folder / method.source):
+            method.problems += filter(None, [_other_renders(scene, method)])
+        elif method.is_empty and not method.problems:
             method.problems.append(f"{folder / method.source} holds no images. {_remedy(scene, search)}")
     return scene
 
 
-def _remedy(scene: Scene, search: Search) -> str:
-    from splateval.scenes.suggestions import describe_images
+def _other_renders(scene: Scene, method: Method) -> str | None:
+    """For a method that has its gt/ folder, and its renders under another name."""
+    with suppress(OSError, InputError):
+        if len(entries((scene.folder / method.source).parent)) > 1:
+            return describe_images(scene.folder, scene.training)
+    return None
 
+
+def _remedy(scene: Scene, search: Search) -> str:
     folder, is_own = scene.folder, search.layouts[0].name == OWN
     if scene.training.get("eval") is False and search.split == "test" and not is_own:
         return "The model was trained without --eval, so it has no test views. Train with --eval, or use --split train."
@@ -198,9 +207,10 @@ def _remedy(scene: Scene, search: Search) -> str:
     with suppress(OSError, InputError):
         if others := _other_splits(folder, search):
             return f"Render the {search.split} views, or use --split {others[0]}.{can_render}"
-        above = Path(os.path.abspath(folder))
-        if not is_own and find_methods(above.parent, replace(search, split=above.name)):
-            return f"Give the folder above, with --split {above.name}."
+        here = Path(os.path.abspath(folder))
+        for split in () if is_own else (here, *list(here.parents)[:2]):
+            if any(not method.is_empty for method in find_methods(split.parent, replace(search, split=split.name))):
+                return f"Give the folder {split.parent}, with --split {split.name}."
         if found := describe_images(folder, scene.training):
             return found + can_render
     return f"Render the views first, or give a folder that holds scenes.{can_render}"

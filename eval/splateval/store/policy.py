@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -89,25 +89,23 @@ def to_store(current: MethodResult, stored: MethodResult | None, reading: Readin
     return result
 
 
-def remembered_options(method: Method, stored: MethodResult | None) -> dict[str, str]:
-    """What the user said of this method's files before. A data range is not carried over to another kind of file."""
-    options = dict(stored.options) if stored else {}
-    before, now = _suffixes(stored.views if stored else ()), _suffixes(view.name for view in method.views)
-    if before and now and before != now:
-        options.pop("data_range", None)
-    return options
+def changed_views(views: dict[str, ViewResult], stored: MethodResult) -> list[str]:
+    """Those whose files are not the ones of which the user spoke before."""
+    return [
+        name for name, view in views.items() if name not in stored.views or _hashes(view) != _hashes(stored.views[name])
+    ]
 
 
-def _suffixes(names: Iterable[str]) -> set[str]:
-    return {os.path.splitext(name)[1].lower() for name in names}
-
-
-def stored_name(method: Method, stored: dict[str, MethodResult]) -> str:
-    """Methods that could share a name, as Mip-Splatting's resolutions do, keep the one they were first stored under."""
+def stored_name(method: Method, scene: Scene, stored: dict[str, MethodResult]) -> str:
+    """Methods that could share a name keep the one that their files were first stored under."""
     if not method.exact_name or method.claims_name:
         return method.name
-    known = next((name for name, result in stored.items() if result.source == method.source), None)
-    return known or (method.exact_name if method.name in stored else method.name)
+    renders = {view.render for view in method.views}
+    for name, result in stored.items():
+        first = next((view.render for view in result.views.values()), None)
+        if result.source == method.source or (first and scene.folder / first.path in renders):
+            return name
+    return method.exact_name if method.name in stored else method.name
 
 
 def renamings(method: Method, stored: dict[str, MethodResult]) -> dict[str, str]:

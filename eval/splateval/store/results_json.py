@@ -1,5 +1,6 @@
 """Keeps results.json and per_view.json, the original script's two files, in step with the evaluation."""
 
+import itertools
 import json
 import math
 from collections.abc import Sequence
@@ -36,7 +37,8 @@ def publish(result: MethodResult, results: Document, per_view: Document, order: 
     for key, value in result.metrics.items():
         scores, old = result.scores[key], _number(means.get(key))
         if old is not None and old != scores.published and not agree(value, old, _floor(key)):
-            result.replaced[key] = _taken(key, means, views)
+            names = (key if number == 1 else f"{key} ({number})" for number in itertools.count(1))
+            result.replaced[next(name for name in names if name not in result.replaced)] = _taken(key, means, views)
             warnings.append(
                 f"another program's {key} of {old:.7g} was replaced by {value:.7g}. It may follow another convention,"
                 " or come from other images. It is kept under `replaced` in the evaluation file."

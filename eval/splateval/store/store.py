@@ -37,8 +37,16 @@ class Contents:
         self.evaluation.methods = {
             names.get(n, n): replace(result, name=names.get(n, n)) for n, result in methods.items()
         }
-        self.results = {names.get(name, name): values for name, values in self.results.items()}
-        self.per_view = {names.get(name, name): values for name, values in self.per_view.items()}
+        self.results, self.per_view = _renamed(self.results, names), _renamed(self.per_view, names)
+
+
+def _renamed(document: Document, names: dict[str, str]) -> Document:
+    """Where another program has an entry under the new name, its values win, to be replaced as any others are."""
+    renamed = {name: values for name, values in document.items() if name not in names}
+    for old, new in names.items():
+        if isinstance(document.get(old), dict) and isinstance(renamed.get(new, {}), dict):
+            renamed[new] = document[old] | renamed.get(new, {})
+    return renamed
 
 
 class Store:

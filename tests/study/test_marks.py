@@ -33,6 +33,7 @@ def test_marks_and_ranks(cli, table, tmp_path, odd, marks, ranks, words):
     found = table(tree(tmp_path, **odd))
     assert (list(found.cell("base", TT)["marks"]), found.column(TT, "rank")) == (marks, ranks)
     assert found.status == (0 if ranks[0] else 2) and table(tmp_path, "--rank-anyway").column(TT, "rank") == [2, 1]
+    assert all(warning in found.err for warning in odd.get("warnings", ()))
     for form in ("text", "markdown", "latex", "csv", "html"):
         assert words in cli("table", tmp_path, "--format", form, "--legend", "marks").out
 

@@ -150,6 +150,9 @@ def _fill(study: Study, method: Method, placements: list[Placement]) -> None:
             raise InputError(f"{entries[0].file} has several means of {method.name} on {dataset}. Keep one.")
         else:
             method.quoted[dataset] = entries[0]
+    if doubts := [f"{entry.place}: {doubt}" for entry in method.entries() for doubt in entry.result.doubts]:
+        others = f" ({len(doubts) - 1} more are stored with the results.)" if len(doubts) > 1 else ""
+        study.note(f"{method.name} is marked for {doubts[0]}{others}")
     study.methods.append(method)
 
 

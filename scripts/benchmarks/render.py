@@ -3,6 +3,8 @@
 The case of ten million Gaussians needs 3 GB of disk, and runs only with --only "10 million".
 """
 
+import shutil
+
 import numpy as np
 
 from benchmarks import scalar_renderer
@@ -41,15 +43,17 @@ def capture(count: int, total: int, seed: int) -> splats.Model:
 
 
 def write_scene(folder, total: int):
-    """A model, and a dataset whose photos are its own renders as JPEG."""
-    path = splats.write_model(folder / "model", capture(1, 1, 0))
+    """A model, and a dataset whose photos are its own renders as JPEG. Every other one is a test view."""
+    path = splats.write_model(folder / "model", capture(1, 1, 0), llffhold=2)
+    block = MILLION // 4
     with path.open("wb") as file:
-        for start in range(0, total, 250_000):
-            header, end, body = splats.ply_bytes(splats.ply_columns(capture(250_000, total, start))).partition(
-                b"end_header\n"
-            )
-            file.write(body if start else header.replace(b"250000", b"%d" % total) + end + body)
-    pinholes = splats.orbit(8 * TEST_VIEWS - 7, WIDTH, HEIGHT)
+        for start in range(0, total, block):
+            ply = splats.ply_bytes(splats.ply_columns(capture(block, total, start)))
+            header, end, body = ply.partition(b"end_header\n")
+            if not start:
+                file.write(header.replace(b"vertex %d" % block, b"vertex %d" % total) + end)
+            file.write(body)
+    pinholes = splats.orbit(2 * TEST_VIEWS, WIDTH, HEIGHT)
     splats.write_colmap(folder / "dataset", pinholes)
     rasterizer = Rasterizer(load_gaussians(path))
     for pinhole in pinholes:
@@ -63,7 +67,7 @@ def _camera(pinhole: splats.Pinhole) -> Camera:
     return Camera(**pose, width=pinhole.width, height=pinhole.height, fx=pinhole.focal, fy=pinhole.focal)
 
 
-def _one_view(case: str, rasterizer: Rasterizer, camera: Camera, repeats: int, other: str | None = None) -> None:
+def _one_view(case: str, rasterizer: Rasterizer, camera: Camera, repeats: int, other: str | None) -> None:
     """With `other`, beside that peer and the scalar renderer."""
     rivals = {"ours": lambda: rasterizer.render(camera, Rules())}
     if other:
@@ -74,25 +78,24 @@ def _one_view(case: str, rasterizer: Rasterizer, camera: Camera, repeats: int, o
         images = rasterizer.render(small, Rules()), scalar_renderer.render(arrays, small)
         splats.assert_parity(*map(splats.as_bytes, images))
         rivals |= peer(other, arrays, camera)
-    show_times(f"{case}, one view", interleaved(rivals, min(repeats, 2)))
+    show_times(f"{case}, one view", interleaved(rivals, repeats))
+
+
+def _whole_commands(case: str, model, repeats: int) -> None:
+    render = [*SPLATEVAL, "render", "-m", model, "--force"]
+    show(f"{case}, time and peak memory", usage(*render))
+    rivals = {"render": process(*render), "score": process(*score(model))}
+    show_times(f"{case}, {TEST_VIEWS} views, whole commands", interleaved(rivals, repeats))
 
 
 def run(bench: Bench) -> None:
+    repeats = min(bench.repeats, 2)
     if bench.wants(case := "8,000 Gaussians at 400x300"):
         example = ROOT / "examples/tabletop/model"
-        _one_view(case, Rasterizer(load_gaussians(example)), load_cameras(example)[0], bench.repeats, "metal_gauss")
-    for millions in (1, 3, 10):
-        case = f"{millions} million Gaussians"
-        if not bench.wants(case) or (millions == 10 and not bench.only):
-            continue
-        model = bench.folder / case / "model"
-        _one_view(
-            case, *write_scene(model.parent, millions * MILLION), bench.repeats, "gausscam" if millions == 1 else None
-        )
-        render = [*SPLATEVAL, "render", "-m", model, "--force"]
-        show(f"{case}, time and peak memory", usage(*render))
-        rivals = {"render": process(*render), "score": process(*score(model))}
-        show_times(
-            f"{case}, {TEST_VIEWS} views, whole commands",
-            interleaved(rivals, min(bench.repeats, 2 if millions == 1 else 1)),
-        )
+        _one_view(case, Rasterizer(load_gaussians(example)), load_cameras(example)[0], repeats, "metal_gauss")
+    for millions in (1, 3, 10) if "10 million" in bench.only else (1, 3):
+        if bench.wants(case := f"{millions} million Gaussians"):
+            folder, other = bench.folder / case, "gausscam" if millions == 1 else None
+            _one_view(case, *write_scene(folder, millions * MILLION), repeats, other)
+            _whole_commands(case, folder / "model", repeats)
+            shutil.rmtree(folder)

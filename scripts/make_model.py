@@ -22,7 +22,7 @@ EXAMPLE = ROOT / "examples" / "tabletop"
 PHOTOS, GAUSSIANS, OPACITY, SH_C0 = 17, 8000, 0.8, 0.28209479177387814
 
 
-def make_dataset():
+def make_dataset(points):
     marbles.SKY[:] = 0
     cameras = []
     for number in range(PHOTOS):
@@ -32,7 +32,7 @@ def make_dataset():
         photo = splats.as_bytes(marbles.ray_trace(view, samples=2))
         splats.save_image(EXAMPLE / "dataset/images" / camera.name, photo, quality=85)
         cameras.append(camera)
-    splats.write_colmap(EXAMPLE / "dataset", cameras)
+    splats.write_colmap(EXAMPLE / "dataset", cameras, points)
     return cameras
 
 
@@ -65,7 +65,8 @@ def train_colours(model, cameras):
 
 
 if __name__ == "__main__":
-    model, cameras = make_model(), make_dataset()
+    model = make_model()
+    cameras = make_dataset(model.means[::20].round(3))
     train_colours(model, [camera for index, camera in enumerate(cameras) if index % 8])
     splats.write_saved_cameras(EXAMPLE / "model", cameras)
     splats.write_model(EXAMPLE / "model", model, 30000, sh_degree=0)

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -285,6 +286,81 @@ def test_a_model_that_does_not_fit_is_a_finding(cli, model, other, cause):
     assert cause in finding.message
 
 
+def findings(model, method="ours_7000"):
+    return {finding.name: finding.refuses for finding in inspect_renders(model / "test" / method).findings}
+
+
+FAILED = {
+    "black": replace(MODEL, opacities=MODEL.opacities * 1e-4),
+    "blurred": replace(MODEL, scales=np.ones_like(MODEL.scales), sh=-MODEL.sh),
+    "pruned": splats.Model(*(values[:12] for values in vars(replace(MODEL, sh=0 * MODEL.sh - 9)).values())),
+}
+
+
+@pytest.mark.parametrize("failure", FAILED)
+@pytest.mark.parametrize("evidence", ["points", "cameras.json"])
+def test_a_failed_training_with_the_right_cameras_is_scored(score, model, failure, evidence):
+    splats.write_model(model, FAILED[failure])
+    if evidence == "cameras.json":
+        splats.write_colmap(model.parent / "dataset", CAMERAS)
+        splats.write_saved_cameras(model, CAMERAS)
+    ran = score(model, "--render")
+    assert (ran.status, findings(model)) == (0, {"poor-fit": False})
+    assert evidence in ran.err
+
+
+def test_the_export_of_a_failed_training_is_scored_and_a_stranger_is_not(cli, model):
+    splats.write_colmap(model.parent / "dataset", CAMERAS)
+    splats.write_saved_cameras(model, CAMERAS)
+    splats.write_model(model, FAILED["blurred"])
+    splats.write(model / "copy.spz", splats.spz_bytes(FAILED["blurred"]))
+    splats.write(model / "stranger.spz", splats.spz_bytes(splats.random_model(1, 150, size=0.05)))
+    cli("render", "-m", model, "--splats", "copy.spz", "stranger.spz")
+    assert findings(model, "copy.spz") == {"poor-fit": False}
+    assert findings(model, "stranger.spz") == {"camera-mismatch": True}
+
+
+@pytest.mark.parametrize(
+    ("moved", "points"),
+    [(MODEL.moved(Rotation.from_rotvec([1, 2, 0]).as_matrix()), MODEL.means), (MODEL.moved(np.eye(3), 0, 40), [])],
+)
+def test_the_right_cameras_do_not_excuse_a_moved_model(cli, model, moved, points):
+    splats.write_colmap(model.parent / "dataset", CAMERAS, points)
+    splats.write_saved_cameras(model, CAMERAS)
+    splats.write_model(model, moved)
+    cli("render", "-m", model)
+    assert findings(model) == {"camera-mismatch": True}
+
+
+@pytest.mark.parametrize(
+    ("options", "trained_hold_out", "listed", "photos", "found"),
+    [
+        ({}, 8, [0, 5], [0, 8], {}),
+        ({}, 5, [5, 0], [0, 5], {}),
+        ({"llffhold": 0}, None, [3, 4], [3, 4], {}),
+        ({}, 5, None, [0, 8], {"other-split": True}),
+        (None, None, None, [0, 8], {"other-split": True}),
+        (None, 8, None, [0, 8], {}),
+    ],
+)
+def test_a_split_is_known_or_refused(cli, model, options, trained_hold_out, listed, photos, found):
+    splats.write_model(model, MODEL, **options or {})
+    if options is None:
+        (model / "cfg_args").unlink()
+    if trained_hold_out:
+        splats.write_saved_cameras(model, CAMERAS, trained_hold_out)
+    if listed:
+        splats.write(model.parent / "dataset/sparse/0/test.txt", "".join(f"r_{number}.png\r\n" for number in listed))
+    cli("render", "-m", model, "-s", model.parent / "dataset")
+    assert list(read_record(model / "test/ours_7000").views.values()) == [f"r_{number}.png" for number in photos]
+    assert findings(model) == found
+
+
+def test_the_flags_of_the_originals_scripts_are_taken(cli, model):
+    assert "2 views" in cli("render", "--model_path", model, "--iteration", 7000, "--eval", "--skip_train").out
+    assert "8 views" in cli("render", "-m", model, "--skip_test").out
+
+
 def test_without_photos_the_saved_cameras_show_a_wrong_dataset(cli, model):
     write_photos(model, lambda number: 0 * expected(number))
     splats.write_saved_cameras(model, splats.orbit(10, distance=6))
@@ -304,10 +380,17 @@ def test_exposure_is_applied_and_the_right_half_is_kept(cli, model):
     splats.assert_parity(model / "test/ours_7000/gt/00001.png", expected(8)[:, 32:], worst=0)
 
 
+def as_nerfstudio_dataset(model):
+    (model.parent / "dataset/sparse").rename(model.parent / "dataset/colmap")
+    splats.write(model.parent / "dataset/transforms.json", "{}")
+
+
 @pytest.mark.parametrize(
     ("damage", "options", "cause"),
     [
         (lambda model: shutil.rmtree(model.parent / "dataset"), [], "not at ../dataset.* -s"),
+        (as_nerfstudio_dataset, [], "dataset of nerfstudio"),
+        (lambda model: splats.write_model(model, MODEL, llffhold=0), [], "test.txt"),
         (lambda model: (model / "cfg_args").unlink(), [], "no cfg_args"),
         (lambda model: (model / "cfg_args").write_text("Namespace(eval="), [], "cfg_args"),
         (lambda model: splats.write_model(model, MODEL, eval=False), [], "--split train"),

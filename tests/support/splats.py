@@ -125,7 +125,8 @@ def write_colmap(dataset, cameras, points=()):
         pose = [*np.roll(Rotation.from_matrix(camera.rotation).as_quat(), 1), *(-camera.rotation @ camera.position)]
         lines.append(f"{number} {' '.join(map(str, pose))} 1 {camera.name}\n\n")
     write(dataset / "sparse/0/images.txt", "".join(lines))
-    write(dataset / "sparse/0/points3D.txt", "".join(f"1 {x} {y} {z} 0 0 0 0\n" for x, y, z in points))
+    lines = [f"{number} {x} {y} {z} 0 0 0 0\n" for number, (x, y, z) in enumerate(points, 1)]
+    write(dataset / "sparse/0/points3D.txt", "".join(lines))
 
 
 def write_model(folder, model, iteration=7000, cfg=CFG_2024, **options):
@@ -134,10 +135,10 @@ def write_model(folder, model, iteration=7000, cfg=CFG_2024, **options):
     return write(folder / f"point_cloud/iteration_{iteration}/point_cloud.ply", ply_bytes(ply_columns(model)))
 
 
-def write_saved_cameras(folder, cameras):
+def write_saved_cameras(folder, cameras, hold_out=8):
     """As 3DGS lists them: every 8th by name, then the others."""
     by_name = sorted(cameras, key=lambda camera: camera.name)
-    ordered = by_name[::8] + [camera for index, camera in enumerate(by_name) if index % 8]
+    ordered = by_name[::hold_out] + [camera for index, camera in enumerate(by_name) if index % hold_out]
     entries = [
         {"id": number, "img_name": c.name, "width": c.width, "height": c.height, "fx": c.focal, "fy": c.focal}
         | {"position": c.position.tolist(), "rotation": c.rotation.T.tolist()}

@@ -42,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="DIR", help="write to DIR/<split> instead of the model's folder")
     add("--force", action="store_true", help="render again what is up to date; others' renders are still kept")
     add("-q", "--quiet", action="store_true", help="print only warnings and errors")
-    add("--skip-train", action="store_true", help=argparse.SUPPRESS)  # render.py's flag for what is our default
+    # render.py's flags. The first two ask for our default.
+    add("--skip-train", "--eval", action="store_true", help=argparse.SUPPRESS)
+    add("--skip-test", dest="split", action="store_const", const="train", help=argparse.SUPPRESS)
     add_render_options(parser)
     add = parser.add_argument_group("in place of cfg_args").add_argument
     add("-r", "--resolution", type=int, metavar="N", help="1, 2, 4 or 8 divides the photos' size; more is a width")

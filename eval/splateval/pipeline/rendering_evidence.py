@@ -10,15 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from splateval.errors import InputError
+from splateval.pipeline.rendering_findings import doubts, fit_finding, split_finding
 from splateval.pipeline.rendering_folders import ModelFolder, read_image
-from splateval.scenes.cameras.camera import Camera
 from splateval.scenes.cameras.dataset import DatasetView, spread
-from splateval.scenes.cameras.photos import has_alpha
-from splateval.scenes.cameras.saved import has_other_split, saved_cameras, were_trained_with
 from splateval.scenes.cameras.setup import BLACK
 from splateval.scenes.cameras.worlds import DATASET_WORLD, World, normalised_worlds
 from splateval.scores.findings import Finding
-from splateval.splats.evidence import FITS, FITS_WELL, is_flat
+from splateval.splats.evidence import FITS_WELL, is_flat
 from splateval.splats.files import read_gaussians
 from splateval.splats.rasterizer import Rasterizer
 from splateval.splats.record import Settings
@@ -63,7 +61,7 @@ class Witnesses:
         if settler.world.trainer or self._setup.file != "cfg_args":
             settler.settle_rasteriser(self._photos)
         self._settle_antialiasing(settler, None, [saved, self._training_photos])
-        settled = self._conclude(settler, [self._photos])
+        settled = self._conclude(settler, [self._photos], is_checkpoint=True)
         self._remember(path, rasterizer, settled.settings)
         return settled
 
@@ -77,7 +75,7 @@ class Witnesses:
         # Another training of the same scene also looks like the source, but may differ in antialiasing.
         own_evidence = [] if likeness >= _COPY else [self._training_photos]
         self._settle_antialiasing(settler, source if likeness >= FITS_WELL else None, own_evidence)
-        return self._conclude(settler, evidence[::-1])
+        return self._conclude(settler, evidence[::-1], is_checkpoint=likeness >= FITS_WELL)
 
     def _settler(self, rasterizer: Rasterizer, source: Source | None) -> Settler:
         rules = Rules(self._background)
@@ -124,57 +122,10 @@ class Witnesses:
                 known = Known(source.settings.rules.filter != "none", "as for the source PLY")
         settler.set_antialiasing(known, kernel_size)
 
-    def _conclude(self, settler: Settler, evidence: list[Evidence]) -> Settled:
-        cause = self._mismatch(settler, next((item for item in evidence if item.pairs), None))
-        remedy = (
-            "Check that -s names the dataset that it was trained on, and that no tool has moved or scaled it."
-            " A training that failed badly can look the same."
-        )
-        message = f"The model does not fit the cameras of {self._model.dataset.folder}: {cause}. {remedy}"
-        findings = [Finding("camera-mismatch", message)] if cause else []
-        return Settled(settler.settings, settler.notes, self._warnings(), findings)
-
-    def _mismatch(self, settler: Settler, evidence: Evidence | None) -> str | None:
-        if evidence:
-            fit = settler.fit(evidence)
-            if fit.is_displaced:
-                return f"its renders are displaced against {evidence.name}"
-            if fit.in_place < FITS:
-                return f"its renders do not look like {evidence.name} (their edges correlate by {fit.in_place:.2f})"
-            if fit.in_place >= FITS_WELL:
-                return None
-        saved = self._saved_cameras()
-        cameras = [view.camera for view in self._model.views]
-        if saved and self._model.split in ("test", "train") and not were_trained_with(cameras, saved):
-            return "they are not those of its cameras.json"
-        renders = (view.finish(settler.rasterizer.render_view(view, settler.settings)) for view in self._probes)
-        return "they see nothing of it" if not evidence and all(map(is_flat, renders)) else None
-
-    def _warnings(self) -> list[str]:
-        dataset, warnings = self._model.dataset, []
-        if not self._setup.file and dataset.sparse_model and self._model.split == "test":
-            warnings.append(
-                "No cfg_args says how the model was trained, so every 8th photo is a test view."
-                " If it was trained on those photos, its scores are too high."
-            )
-        if self._model.split == "test" and has_other_split(dataset, self._saved_cameras()):
-            warnings.append(
-                "cameras.json does not start with these test views, so the model may have been trained on them."
-                " Render it with its own code if that code has another split."
-            )
-        view = self._probes[0]
-        if any(self._background) and view.backdrop is None and has_alpha(view.photo):
-            warnings.append(
-                "As in the 3DGS code, the ground truth is the photos without their alpha, not on the white background."
-                " To put them on it, render with --background white."
-            )
-        return warnings
-
-    def _saved_cameras(self) -> list[Camera]:
-        """render.py does not read cameras.json, and forks write other things into it."""
-        with suppress(InputError):
-            return saved_cameras(self._model.folder)
-        return []
+    def _conclude(self, settler: Settler, evidence: list[Evidence], is_checkpoint: bool) -> Settled:
+        usable = next((item for item in evidence if item.pairs), None)
+        findings = [fit_finding(self._model, settler, usable, self._probes, is_checkpoint), split_finding(self._model)]
+        return Settled(settler.settings, settler.notes, doubts(self._model), list(filter(None, findings)))
 
     def _load_photos(self, views: list[DatasetView]) -> list[tuple[DatasetView, np.ndarray]]:
         with ThreadPoolExecutor(_PROBES) as pool:

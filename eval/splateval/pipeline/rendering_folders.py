@@ -48,7 +48,7 @@ class ModelFolder:
     @cached_property
     def views(self) -> list[DatasetView]:
         views, setup = self.dataset.views(self.split), self.dataset.setup
-        if not views and self.split == "test" and not setup.hold_out:
+        if not views and self.split == "test" and setup.hold_out is None:
             raise InputError(
                 "it was trained without --eval, so it has no test views. Train with --eval, or use --split train."
             )

@@ -127,13 +127,16 @@ def compare_with_saved(saved: Path, views: list[DatasetView], render: Render, li
             other_truths += (truths / view.name).exists() and not _is_truth(truths / view.name, view)
         listener.advanced(1, view.camera.width * view.camera.height)
 
-    remedy = "Were they made from another checkpoint or with other options? Move them away to render again."
+    remedy = "Were they cut short, or made with another checkpoint or options? Move them away to render again."
     if not agreement.views:
         return f"No image in {saved} has the name and size of one of the {len(views)} views. {remedy}", False
-    text = (
-        f"The renders in {saved} agree with ours to {agreement.psnr:.1f} dB on {agreement.views} of"
-        f" {counted(len(views), 'view')}, and no byte differs by more than {agreement.worst}."
-    )
+    scope = f"on {agreement.views} of {counted(len(views), 'view')}"
+    text = f"The renders in {saved} equal ours {scope}."
+    if agreement.worst:
+        text = (
+            f"The renders in {saved} agree with ours to {agreement.psnr:.1f} dB {scope},"
+            f" and no byte differs by more than {agreement.worst}."
+        )
     if other_truths:
         text += f" Their ground truth differs from the dataset's in {counted(other_truths, 'view')}."
     agrees = agreement.psnr >= _CLOSE and agreement.views == len(views) and not other_truths

@@ -34,7 +34,7 @@ class Fit(NamedTuple):
 
     @property
     def is_displaced(self) -> bool:
-        return self.if_moved >= 0.5 and self.if_moved - self.in_place > 0.13
+        return self.if_moved - self.in_place > (0.13 if self.if_moved >= 0.5 else 0.35)
 
 
 def fit(renders: Sequence[np.ndarray], references: Sequence[np.ndarray]) -> Fit:

@@ -1,6 +1,7 @@
 """A dataset's views, with the split, order and sizes that the 3DGS code gives them."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -12,6 +13,8 @@ from splateval.scenes.cameras import colmap
 from splateval.scenes.cameras.camera import Camera
 from splateval.scenes.cameras.json_files import read_blender_cameras, read_document
 from splateval.scenes.cameras.photos import photo_size, read_photo, scaled_size
+from splateval.scenes.cameras.reading import reading
+from splateval.scenes.cameras.saved import held_out, saved_cameras, short_name
 from splateval.scenes.cameras.setup import Colour, TrainingSetup
 from splateval.scenes.patterns import entries
 
@@ -76,6 +79,12 @@ def find_dataset(model: Path, setup: TrainingSetup, given: Path | None) -> Path:
     for folder in candidates:
         if os.path.isdir(folder) and is_dataset(folder):
             return folder
+    for folder in candidates:
+        if os.path.isfile(folder / "transforms.json"):
+            raise InputError(
+                f"{folder} is a dataset of nerfstudio or Instant-NGP (transforms.json), whose cameras and split are"
+                " not read. Render the test views with the program that trained the model, and score those images."
+            )
     if given:
         raise InputError(
             f"{given} has neither COLMAP's sparse/ nor Blender's transforms_train.json. Give the dataset with -s."
@@ -84,7 +93,7 @@ def find_dataset(model: Path, setup: TrainingSetup, given: Path | None) -> Path:
 
 
 class Dataset:
-    """`model` is the folder whose exposure.json applies."""
+    """`model` is the folder whose cameras.json and exposure.json apply."""
 
     def __init__(self, folder: Path, setup: TrainingSetup, model: Path) -> None:
         self.folder, self.setup, self._model = folder, setup, model
@@ -104,21 +113,48 @@ class Dataset:
             return sorted(cameras, key=lambda camera: short_name(camera.name))
         return sorted(cameras, key=lambda camera: camera.name)
 
+    @cached_property
+    def points(self) -> np.ndarray:
+        """(N, 3). A dataset need not have any."""
+        with suppress(InputError):
+            if self.sparse_model:
+                points = colmap.read_points(self.sparse_model)
+                return points[(abs(points) < 1e15).all(axis=1)]
+        return np.empty((0, 3))
+
+    @cached_property
+    def saved_cameras(self) -> list[Camera]:
+        """render.py does not read cameras.json, and forks write other things into it."""
+        with suppress(InputError):
+            return saved_cameras(self._model)
+        return []
+
     def cameras(self, split: str) -> list[Camera]:
         """At their recorded sizes."""
-        hold_out = self.setup.hold_out
-        if split == "test" and not hold_out:
+        has_test = self.setup.hold_out is not None
+        if split == "test" and not has_test:
             return []
         if not self.sparse_model:
-            splits = ["train", "test"] if split == "train" and not hold_out else [split]
+            splits = ["train", "test"] if split == "train" and not has_test else [split]
             return [c for name in splits for c in read_blender_cameras(self.folder / f"transforms_{name}.json")]
-        if split == "test":
-            return self.registered[::hold_out]
-        if split != "train":
+        if split not in ("test", "train"):
             raise InputError(f"a COLMAP dataset has no split {split}. Give --split test or --split train.")
-        if not hold_out or self.setup.exposure:
+        if split == "train" and (not has_test or self.setup.exposure):
             return self.registered
-        return [camera for index, camera in enumerate(self.registered) if index % hold_out]
+        test = self._test_cameras(self.sparse_model.with_name("test.txt"))
+        return test if split == "test" else [camera for camera in self.registered if camera not in test]
+
+    def _test_cameras(self, listing: Path) -> list[Camera]:
+        """3DGS reads test.txt only with a hold-out of 0. That is set in its code, so cameras.json must show it."""
+        regular = self.registered[:: self.setup.hold_out] if self.setup.hold_out else None
+        if regular is not None and not listing.is_file():
+            return regular
+        with reading(listing, "a list of photos"):
+            names = set(map(str.strip, listing.read_text("utf-8-sig", "surrogateescape").splitlines()))
+        listed = [camera for camera in self.registered if camera.name in names]
+        if regular is None or held_out(self.saved_cameras) == {short_name(camera.name) for camera in listed}:
+            return listed
+        return regular
 
     def views(self, split: str, most: int | None = None) -> list[DatasetView]:
         """All of them, or `most` that are spread evenly."""
@@ -158,11 +194,6 @@ class Dataset:
         if not matrix or not np.isfinite(matrix).all():
             raise InputError(f"{self._model / 'exposure.json'} has no usable matrix for {name}. Check the dataset.")
         return matrix
-
-
-def short_name(name: str) -> str:
-    """Without folders, and up to the first dot."""
-    return PurePosixPath(name).name.partition(".")[0]
 
 
 def spread(count: int, most: int | None) -> list[int]:

@@ -1,11 +1,11 @@
 """Holds a dataset against the cameras.json that was saved when the model was trained."""
 
-from pathlib import Path
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from splateval.scenes.cameras.camera import Camera
-from splateval.scenes.cameras.dataset import Dataset, short_name
 from splateval.scenes.cameras.json_files import read_saved_cameras
 
 
@@ -26,8 +26,15 @@ def were_trained_with(cameras: list[Camera], saved: list[Camera]) -> bool:
     return 2 * sum(map(is_saved, cameras)) >= len(cameras)
 
 
-def has_other_split(dataset: Dataset, saved: list[Camera]) -> bool:
-    """cameras.json lists the test views first. Blender datasets carry their split with them."""
-    test = [short_name(camera.name) for camera in dataset.cameras("test")] if dataset.sparse_model else []
-    names = [short_name(camera.name) for camera in saved]
-    return set(test) <= set(names) and names[: len(test)] != test
+def held_out(saved: list[Camera]) -> set[str] | None:
+    """The test views' short names. They come first, and the order of names starts again with the training views."""
+    names = [camera.name for camera in saved]
+    restarts = [index for index, (before, after) in enumerate(pairwise(names), 1) if after < before]
+    if len(restarts) != 1 or 2 * restarts[0] > len(names):
+        return None
+    return set(map(short_name, names[: restarts[0]]))
+
+
+def short_name(name: str) -> str:
+    """Without folders, and up to the first dot."""
+    return PurePosixPath(name).name.partition(".")[0]

@@ -17,6 +17,7 @@ BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 @dataclass(frozen=True, kw_only=True)
 class TrainingSetup:
     """`file` names where it was read; without one, these defaults hold. Every `hold_out`th view is a test view.
+    With 0, the dataset's test.txt lists them, and with None there are none.
 
     `before_2024` is the older 3DGS code, which sorts names and treats alpha in its own way.
     `composite` puts transparent photos on the background, and `exposure` is 3DGS's `train_test_exp`.
@@ -74,7 +75,7 @@ def _from_cfg_args(model: Path) -> TrainingSetup:
         source=args.source_path,
         images=args.images or "images",
         resolution=args.resolution,
-        hold_out=abs(args.llffhold or 8) if args.eval else None,
+        hold_out=abs(8 if args.llffhold is None else args.llffhold) if args.eval else None,
         background=WHITE if args.white_background else BLACK,
         before_2024="depths" not in options and args.train_test_exp is None,
         exposure=bool(args.train_test_exp),

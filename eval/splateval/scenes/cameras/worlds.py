@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from splateval.errors import InputError
-from splateval.scenes.cameras import colmap
 from splateval.scenes.cameras.dataset import Dataset
 from splateval.scenes.cameras.json_files import read_document
 
@@ -58,9 +57,8 @@ def normalised_worlds(dataset: Dataset, folders: list[Path]) -> list[World]:
         forwards = np.array([camera.rotation[2] for camera in cameras])
         with np.errstate(all="ignore"):
             worlds += [World(matrix, "nerfstudio") for matrix in _nerfstudio(positions, up)]
-            with suppress(InputError, np.linalg.LinAlgError):  # a dataset need not have points
-                points = colmap.read_points(dataset.sparse_model) if dataset.sparse_model else np.empty((0, 3))
-                worlds += [World(matrix, "gsplat") for matrix in _gsplat(positions, up, forwards, points)]
+            with suppress(np.linalg.LinAlgError):
+                worlds += [World(matrix, "gsplat") for matrix in _gsplat(positions, up, forwards, dataset.points)]
     return [w for w in worlds if (abs(w.transform) < 1e9).all() and np.linalg.det(w.transform) > 1e-27]
 
 

@@ -26,34 +26,21 @@ def _power(exponent: float) -> Curve:
     return lambda values: values.clip(0) ** exponent
 
 
-def _linear_render(words: str, encode: Curve) -> Slip:
-    return Slip(
-        "gamma",
-        "The renders look linear, and the ground truth gamma-encoded",
-        f"with {words} applied to the renders",
-        "Encode the renders as sRGB before saving them.",
-        lambda render, truth: (encode(render), truth),
-    )
+def _slip(cause: str, undone: str, curve: Curve) -> Slip:
+    remedy = "Encode each side as sRGB exactly once before saving it."
+    return Slip("gamma", cause, undone, remedy, lambda render, truth: (curve(render), truth))
 
 
-def _linear_truth(words: str, decode: Curve) -> Slip:
-    return Slip(
-        "gamma",
-        "The renders are gamma-encoded once more than the ground truth",
-        f"with {words} removed from the renders",
-        "Encode each side as sRGB exactly once.",
-        lambda render, truth: (decode(render), truth),
-    )
-
-
+_LINEAR = "The renders look linear, and the ground truth gamma-encoded"
+_ENCODED = "The renders are gamma-encoded once more than the ground truth"
 # Each slip, with the curve that turns the ground truth into such a render.
 _DARKER = [
-    (_linear_render("the sRGB curve", _srgb_encoded), _srgb_decoded),
-    (_linear_render("a gamma of 2.2", _power(1 / 2.2)), _power(2.2)),
+    (_slip(_LINEAR, "with the sRGB curve applied to the renders", _srgb_encoded), _srgb_decoded),
+    (_slip(_LINEAR, "with a gamma of 2.2 applied to the renders", _power(1 / 2.2)), _power(2.2)),
 ]
 _BRIGHTER = [
-    (_linear_truth("the sRGB curve", _srgb_decoded), _srgb_encoded),
-    (_linear_truth("a gamma of 2.2", _power(2.2)), _power(1 / 2.2)),
+    (_slip(_ENCODED, "with the sRGB curve removed from the renders", _srgb_decoded), _srgb_encoded),
+    (_slip(_ENCODED, "with a gamma of 2.2 removed from the renders", _power(2.2)), _power(1 / 2.2)),
 ]
 
 

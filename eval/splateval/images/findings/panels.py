@@ -14,12 +14,12 @@ _MOST_PANELS, _WIDEST_GAP, _NARROWEST_PANEL = 6, 32, 16
 
 
 class _Split(NamedTuple):
-    count: int  # type: ignore[assignment]
+    parts: int
     gap: int
 
     def panels(self, canvas: np.ndarray) -> list[np.ndarray]:
-        step = (canvas.shape[1] + self.gap) // self.count
-        return [canvas[:, place * step : (place + 1) * step - self.gap] for place in range(self.count)]
+        step = (canvas.shape[1] + self.gap) // self.parts
+        return [canvas[:, place * step : (place + 1) * step - self.gap] for place in range(self.parts)]
 
 
 def panel_slip(render: np.ndarray, truth: np.ndarray, data_range: float) -> Slip | None:
@@ -33,12 +33,12 @@ def panel_slip(render: np.ndarray, truth: np.ndarray, data_range: float) -> Slip
         variances = [variance(panel) for panel in panels]
         # On a flat background a border is invisible, but such images are usually square.
         is_evident = is_visible or split.panels(canvas)[0].shape[1] == len(truth)
-        for first, second in combinations(range(split.count), 2):
+        for first, second in combinations(range(split.parts), 2):
             fit = Fit(before, mean_square(panels[first] - panels[second]), variances[first])
             if fit.variance < 0.05 * max(variances):
                 continue  # two empty strips always fit
-            if 2 * (second - first) == split.count > 2:  # the same part of both halves, which fits in any true pair
-                fits = fit.is_clear and is_evident and split.count == 4
+            if 2 * (second - first) == split.parts > 2:  # the same part of both halves, which fits in any true pair
+                fits = fit.is_clear and is_evident and split.parts == 4
             elif split.gap and is_visible:  # a gap shifts the halves so little that nothing may be gained
                 fits = fit.after < 0.5 * fit.variance
             else:
@@ -82,11 +82,11 @@ def _slip(split: _Split, truth_place: int, render_place: int) -> Slip:
         panels = split.panels(np.hstack([truth, render]))
         return panels[render_place], panels[truth_place]
 
-    roles = ",".join({truth_place: "gt", render_place: "render"}.get(place, "-") for place in range(split.count))
+    roles = ",".join({truth_place: "gt", render_place: "render"}.get(place, "-") for place in range(split.parts))
     gap_words, gap_option = (f" and gaps of {split.gap} pixels", f" --panel-gap {split.gap}") if split.gap else ("", "")
     return Slip(
         "panels",
-        f"The canvases were split in halves, but have {split.count} panels{gap_words}",
+        f"The canvases were split in halves, but have {split.parts} panels{gap_words}",
         f"between panels {truth_place + 1} and {render_place + 1}",
         f"Say which panel is which, for example with --panels={roles}{gap_option}.",
         undo,

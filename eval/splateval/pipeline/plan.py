@@ -127,7 +127,7 @@ def _name_that_is_no_text(method: Method) -> str | None:
 
 def _plan_method(scene_plan: ScenePlan, method: Method, settings: Settings, stored: MethodResult | None) -> MethodPlan:
     scene, layout = scene_plan.scene, method.layout
-    remembered = dict(stored.options) if stored and not settings.given.get("forget") else {}
+    remembered = {} if settings.given.get("forget") else method.options | (stored.options if stored else {})
     was_accepted = set(remembered.pop("accept", "").split())
     remembered = {name: value for name, value in remembered.items() if name not in settings.reading}
     reading, inspection = _inspect(scene, method, settings, remembered | settings.reading)

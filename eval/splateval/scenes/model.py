@@ -43,6 +43,7 @@ class Method:
     masks: Path | None = None  # beside its renders
     background: str | None = None
     findings: list[Finding] = field(default_factory=list)  # made while it was rendered
+    options: dict[str, str] = field(default_factory=dict)  # the reading options that a baseline remembers
     archive: Archive | None = None
     new_renders: Callable[[], list[str]] = list  # that have appeared since it was found
 

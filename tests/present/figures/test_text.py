@@ -19,12 +19,14 @@ from splateval.present.figures.text import typeset
         (r"\ours{}", None),
         (r"$\unknown$", None),
         (r"$x", None),
+        ("\u9ad8\u65af $x$", "\u9ad8\u65af $x$"),
+        ("\\textbf{\u9ad8\u65af}", None),
     ],
 )
-def test_what_matplotlib_cannot_set_falls_back_to_the_label(latex, expected):
+def test_what_matplotlib_cannot_set_falls_back_to_the_label(latex, expected, caplog):
     notes = []
     assert typeset("$5 or $6", latex, notes.append) == (expected or r"\$5 or \$6")
-    assert len(notes) == (expected is None)
+    assert len(notes) == (expected is None) and not caplog.records  # matplotlib logs each glyph that math lacks
 
 
 def draw(words):

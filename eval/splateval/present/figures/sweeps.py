@@ -9,12 +9,17 @@ from splateval.present.figures.config import SweepConfig
 from splateval.study.model import Method
 from splateval.words import alternatives
 
-# A number that stands alone or is no whole number, or a word for a size: hac/0.004, budget_500k, HEMGS-lowrate.
-_SETTING = re.compile(
-    r"(?:[\s_=/@(:,-]+|^)(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?[kmx%]?|(?:low|mid|medium|high)(?:[\s_-]?rate)?|tiny|small"
-    r"|large|big|xs|s|m|l|xl)(?![^\W_]|\.\d)\)?|\d*\.\d+(?:e[-+]?\d+)?|\d+e-\d+",
-    re.IGNORECASE,
+_NUMBER = r"\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+_KEYS = "lambda|lmbda|lamb|lmb|\u03bb|budget|cap|cap_max|rate|ratio|qp|crf|bits|level|lod"
+# Only what reads as a setting and as nothing else. A bare number may be an experiment, a date or a version.
+_SETTINGS = (
+    rf"(?<==){_NUMBER}[km%]?",  # k=4
+    rf"(?<![^\W_])(?:{_KEYS})[\s_-]?(?P<after_key>{_NUMBER}[km%]?)",  # budget_2000
+    r"(?<![\d.v])(?:0\.\d+|\d+(?:\.\d+)?e-\d+)",  # hac/0.004
+    rf"(?<=[\s_/(-]){_NUMBER}[km%]",  # mcmc_500k
+    r"(?<=[\s_/(-])(?:(?:low|mid|medium|high)(?:[\s_-]?rate)?|tiny|small|large)(?=\)?$)",  # HEMGS-lowrate
 )
+_SETTING = re.compile(rf"(?:{'|'.join(_SETTINGS)})(?![^\W_]|\.\d)", re.IGNORECASE)
 
 
 class Series(NamedTuple):
@@ -26,7 +31,7 @@ class Series(NamedTuple):
 
 
 def find_sweeps(methods: list[Method], declared: dict[str, SweepConfig | list[str] | str]) -> list[Series]:
-    """Those declared, or if there are none, the rows whose labels differ only in a setting. Others stand alone."""
+    """Those declared, or if there are none, the rows whose labels state one setting. Others stand alone."""
     sweeps = [_declared(name, content, methods) for name, content in declared.items()] or _by_label(methods)
     joined = {row for sweep in sweeps for row in sweep.rows}
     alone = [Series(method.label, method.latex, [row]) for row, method in enumerate(methods) if row not in joined]
@@ -46,15 +51,32 @@ def _declared(name: str, content: SweepConfig | list[str] | str, methods: list[M
 
 
 def _by_label(methods: list[Method]) -> list[Series]:
-    alike: dict[str, list[int]] = {}
+    """Rows in which two settings vary form a grid, which no one line can show."""
+    alike: dict[tuple[str, ...], dict[int, list[str]]] = {}
     for row, method in enumerate(methods):
-        alike.setdefault(_SETTING.sub("\0", method.label), []).append(row)
+        words, settings = _split(method.label)
+        alike.setdefault(words, {})[row] = settings
     sweeps = []
-    for shape, rows in alike.items():
-        first, last = methods[rows[0]], methods[rows[-1]]
-        if len(rows) > 1 and first.label == last.label:
-            sweeps.append(Series(first.label, first.latex, rows))
-        elif len(rows) > 1:
-            label = shape.replace("\0", "").strip(" _-/") or f"{first.label} to {last.label}"
-            sweeps.append(Series(label, None, rows))
+    for words, rows in alike.items():
+        first, last = methods[min(rows)], methods[max(rows)]
+        varied = [place for place, values in enumerate(zip(*rows.values(), strict=True)) if len(set(values)) > 1]
+        if len(rows) > 1 and not varied:
+            sweeps.append(Series(first.label, first.latex, list(rows)))
+        elif len(varied) == 1:
+            settings = rows[min(rows)] + [""]
+            settings[varied[0]] = "\0"
+            name = "".join(word + setting for word, setting in zip(words, settings, strict=True))
+            name = re.sub(r"[\s_/,-]*(?:[^\W_]+=)?\0", "", name).replace("()", "").strip(" _-/")
+            sweeps.append(Series(name or f"{first.label} to {last.label}", None, list(rows)))
     return sweeps
+
+
+def _split(label: str) -> tuple[tuple[str, ...], list[str]]:
+    """The text around a label's settings, and the settings."""
+    words, settings, end = [], [], 0
+    for match in _SETTING.finditer(label):
+        start = match.start("after_key") if match["after_key"] else match.start()
+        words.append(label[end:start])
+        end = match.end()
+        settings.append(label[start:end])
+    return (*words, label[end:]), settings

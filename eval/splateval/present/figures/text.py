@@ -49,8 +49,10 @@ def _as_mathtext(latex: str) -> str:
             raise ValueError(latex)
         pieces[place] = _STYLED.sub(_styled, words)
     text = "".join(pieces)
-    if _MATH.search(text):
-        MathTextParser("path").parse(text)
+    for math in _MATH.findall(text):
+        if _lacking(font_manager.findfont(FAMILY), frozenset(math)):  # math takes no other font
+            raise ValueError(latex)
+        MathTextParser("path").parse(math)
     return text
 
 

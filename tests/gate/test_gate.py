@@ -68,7 +68,13 @@ def test_the_mean_regresses_and_a_config_overrides(check, output, tmp_path):
     tight = "tolerances: {PSNR: {mean: 9}}\nscenes: {garden: {PSNR: {mean: 1e-2}}}"
     assert check("-c", write(tmp_path / "c.yaml", tight)).status == 1
     assert check("-c", write(tmp_path / "c.yaml", "tolerances: {PSNR: {mean: 1%}}")).status == 0
-    for wrong in ("scenes: {gardn: {}}", "tolerances: {PSRN: {}}", "tolerances: {PSNR: {mean: .nan}}", "tolerance: 1"):
+    for wrong in (
+        "scenes: {gardn: {}}",
+        "tolerances: {PSRN: {}}",
+        "tolerances: {PSNR: {mean: .nan}}",
+        "tolerance: 1",
+        "tolerances: {PSNR: {mean: 0.1}, psnr: {mean: 9}}",
+    ):
         assert check("-c", write(tmp_path / "c.yaml", wrong)).status == 2
 
 
@@ -317,3 +323,31 @@ def test_what_the_results_remember_travels_to_a_fresh_machine(cli, score, record
     swap_channels(scenes[1])
     ran = cli("check", "-m", *scenes, "--baseline", tmp_path / "baseline.json")
     assert ran.status == 2 and "--accept channel-order" in ran.err
+
+
+def test_each_scene_is_read_as_it_was_recorded(cli, score, record, tmp_path):
+    file = tmp_path / "baseline.json"
+    for seed, (name, factor) in enumerate({"twelve": 16, "fourteen": 64, "sixteen": 257}.items()):
+        scene = make_scene(tmp_path / "out" / name, {"ours": 5}, seed=seed)
+        for path in list(scene.glob("test/ours/*/*.png")):
+            save(path, load(path)[..., 0].astype("uint16") * factor)
+    assert score(tmp_path / "out/twelve", "--data-range", 4095).status == 0
+    assert record(tmp_path / "out/twelve", tmp_path / "out/sixteen").status == 0
+    assert record(tmp_path / "out/fourteen", "--update", "--data-range", 16383).status == 0
+    fresh = shutil.copytree(tmp_path / "out", tmp_path / "fresh", ignore=shutil.ignore_patterns("*.json"))
+    (fresh / "twelve").rename(fresh / "77c0ffee-1")
+    ran = cli("check", "-m", fresh, "--baseline", file)
+    assert (ran.status, ran.out) == (0, "Passed: 6 checks within tolerance\n")
+
+
+@pytest.mark.parametrize(("options", "lost"), [(["--metrics", "PSNR"], "the SSIM of ours_7000"), ([], "ours_30000")])
+def test_accepting_never_stops_a_check(cli, record, scene, tmp_path, options, lost):
+    file = tmp_path / "baseline.json"
+    assert record(scene).status == 0
+    before = file.read_text()
+    if not options:
+        shutil.rmtree(scene / "test/ours_30000")
+    ran = cli("check", "-m", scene, "--baseline", file, *options)
+    assert ran.status == 2 and "--update" not in ran.out
+    ran = cli("baseline", "-m", scene, "-o", file, "--update", *options)
+    assert ran.status == 2 and lost in ran.err and file.read_text() == before

@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     settings = gating.settings_of(base, file, options) if options.update else settings_from(options)
     columns = costs.recorded_columns(base) | costs.chosen_columns(options.costs, config)
 
-    matches = match_scenes(base, gating.score_runs(options, settings))
+    matches = match_scenes(base, gating.score_runs(options, settings, base, all_known=False))
     matches = matches.only(options.scenes) if options.scenes else matches
     runs = matches.folders()
     if failures := [message for run in runs for message in run.messages("failures")]:
@@ -45,9 +45,7 @@ def run(options: argparse.Namespace) -> int:
     scenes = {name: record_scene(name, found) for name, found in _named(matches, options).items()}
 
     baseline = updated(base, scenes, keep_methods=bool(options.methods))
-    baseline.options = base.options | gating.options_to_record(options, runs, file)
-    if accepted := {*base.options.get("accept", ()), *baseline.options.get("accept", ())}:
-        baseline.options["accept"] = sorted(accepted)
+    baseline.options = base.options | gating.options_to_record(options, file)
     complain_all(note=costs.record_columns(baseline, columns, named=[*(options.costs or ()), *config.costs]))
     if not options.update:
         baseline.split, baseline.protocol, baseline.methods = settings.split, settings.protocol, list(settings.methods)

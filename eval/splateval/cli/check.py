@@ -78,13 +78,11 @@ def _check(options: argparse.Namespace) -> Verdict:
     baseline, config = read_baseline(options.baseline), gating.gate_config(options)
     config.check_against(baseline)
     settings = gating.settings_of(baseline, options.baseline, options)
-    matches = match_scenes(baseline, gating.score_runs(options, settings))
+    matches = match_scenes(baseline, gating.score_runs(options, settings, baseline, all_known=True))
     matches = matches.only(options.scenes) if options.scenes else matches
     runs = matches.folders()
     costs.attach(runs, costs.recorded_columns(baseline) | costs.chosen_columns(None, config), settings.split)
-    # What the baseline accepts for one scene is not accepted for the others.
-    accepted = settings.accept.difference(baseline.options.get("accept", ())).union(options.accept or ())
-    verdict = judge(baseline, matches, config, accepted)
+    verdict = judge(baseline, matches, config, settings.accept)
     if failures := [message for run in runs for message in run.messages("failures")]:
         verdict.errors[:0] = failures
     elif verdict.changed:

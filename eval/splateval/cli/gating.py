@@ -12,16 +12,17 @@ import msgspec
 from splateval.cli.options import add_scene_options, add_scoring_options, given_options, render_if_asked, settings_from
 from splateval.config import read_config
 from splateval.errors import InputError
+from splateval.gate.matching import recall_reading
 from splateval.gate.tolerances import GateConfig
 from splateval.metrics.protocol import BUILT_IN
 from splateval.pipeline.options import OPTIONS
 from splateval.pipeline.settings import Settings
+from splateval.scenes.walker import find_scenes
 from splateval.scores.model import SceneResult
 from splateval.store.baseline import Baseline
 
 # A baseline has fields of its own for the first three. The others change no score.
 _NOT_RECORDED = ("split", "methods", "metrics", "device", "cluster", "weights", "output", "force", "forget")
-_NUMBERS = {"data_range": float, "panel_gap": int}
 
 
 def add_gate_options(parser: argparse.ArgumentParser) -> None:
@@ -37,15 +38,19 @@ def gate_config(options: argparse.Namespace) -> GateConfig:
     return read_config(options.config, GateConfig) if options.config else GateConfig()
 
 
-def score_runs(options: argparse.Namespace, settings: Settings) -> list[SceneResult]:
-    """Scores what is missing or out of date."""
+def score_runs(
+    options: argparse.Namespace, settings: Settings, baseline: Baseline, *, all_known: bool
+) -> list[SceneResult]:
+    """Scores what is missing or out of date. With `all_known`, every folder should be a scene of the baseline."""
     from splateval.cli.progress import Progress
-    from splateval.pipeline.evaluate import evaluate_paths
+    from splateval.pipeline.evaluate import Run
 
     if not render_if_asked(options, settings):
         raise InputError("not every model could be rendered, so nothing was scored.")
+    scenes = find_scenes(options.model_paths, settings.search, settings.methods)
+    recall_reading(baseline, scenes, all_known=all_known)
     with closing(Progress(options.quiet)) as progress:
-        return evaluate_paths(options.model_paths, settings, progress).scenes
+        return Run(scenes, settings, progress).complete().scenes
 
 
 def _is_path(name: str, value: Any) -> bool:
@@ -55,33 +60,22 @@ def _is_path(name: str, value: Any) -> bool:
     return name == "masks" and (os.path.isabs(value) or str(value).startswith("."))
 
 
-def options_to_record(options: argparse.Namespace, runs: list[SceneResult], file: Path) -> dict[str, Any]:
-    """Those given now, and those that the results remember from an earlier `score`. Paths count from `file`."""
-    recorded = _remembered(runs)
-    for name, value in given_options(options).items():
-        if name in _NOT_RECORDED:
-            continue
+def options_to_record(options: argparse.Namespace, file: Path) -> dict[str, Any]:
+    """Those that hold for all scenes. Paths count from `file`."""
+    given = given_options(options)
+    # Each method has its own reading options, unless they are also needed to find or to render the images.
+    own = ["accept", "data_range", "panel_gap"]
+    if "renders" not in given:
+        own.append("panels")
+    if not options.render:
+        own.append("background")
+    recorded = {}
+    for name, value in given.items():
         if _is_path(name, value):
             recorded[name] = "./" + Path(os.path.relpath(value, file.absolute().parent)).as_posix()
-        elif name not in ("protocol", "accept"):
+        elif name not in (*_NOT_RECORDED, *own, "protocol"):
             recorded[name] = msgspec.to_builtins(value, enc_hook=str)
     return recorded
-
-
-def _remembered(runs: list[SceneResult]) -> dict[str, Any]:
-    results = [result for run in runs for result in run.methods.values()]
-    accepted = {f.name for result in results for f in result.findings if f.accepted and f.name != "skipped-views"}
-    remembered: dict[str, Any] = {"accept": sorted(accepted)} if accepted else {}
-    for name in {name for result in results for name in result.options} - {"accept"}:
-        values = {result.options[name] for result in results if name in result.options}
-        values |= {view.reading[name] for result in results for view in result.views.values() if name in view.reading}
-        if len(values) > 1:
-            raise InputError(
-                f"the scenes were scored with different values of --{name.replace('_', '-')}, and a baseline holds"
-                " only one. Give it here, or record a baseline for each kind of scene."
-            )
-        remembered[name] = msgspec.convert(values.pop(), _NUMBERS.get(name, str), strict=False)
-    return remembered
 
 
 def settings_of(baseline: Baseline, file: Path, options: argparse.Namespace) -> Settings:
@@ -96,10 +90,7 @@ def settings_of(baseline: Baseline, file: Path, options: argparse.Namespace) -> 
         raise InputError(f"the baseline follows the protocol {baseline.protocol}. Give its file with --protocol.")
     filled = argparse.Namespace(**vars(options))
     for name, value in recorded.items():
-        given = getattr(options, name)
-        if name == "accept":
-            filled.accept = [*value, *(given or [])]
-        elif given is None:
+        if getattr(options, name) is None:
             setattr(filled, name, value)
     settings = settings_from(filled)
     # A metric that did not apply to some scene when the baseline was recorded is not missing there.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from splateval.errors import InputError
+from splateval.scenes.model import Scene
 from splateval.scores.model import MethodResult, SceneResult
 from splateval.store.baseline import Baseline
 from splateval.study.facts import NUMBERED_RUN, RANDOM_ID, SEED, TIME_STAMP, scene_of, without
@@ -80,6 +81,24 @@ def match_scenes(baseline: Baseline, runs: Iterable[SceneResult]) -> Matches:
         else:
             matches.unknown.append(run)
     return matches
+
+
+def recall_reading(baseline: Baseline, scenes: list[Scene], *, all_known: bool) -> None:
+    """Tells each method how it was read when the baseline was recorded, and which findings were accepted.
+
+    Before it is read, a folder is known only by its name. With `all_known`, one without a fitting name is among the
+    scenes that are left, and is read as they all were.
+    """
+    folders = {scene.label: scene for scene in scenes}
+    matches = match_scenes(baseline, [SceneResult(scene.label, scene.name.as_posix(), None) for scene in scenes])
+    left = [name for name, runs in matches.runs.items() if all_known and not runs]
+    for names, runs in [*(([name], runs) for name, runs in matches.runs.items()), (left, matches.unknown)]:
+        recorded = [recorded.result for name in names for recorded in baseline.scenes[name].values()]
+        for method in (method for run in runs for method in folders[run.path].methods):
+            if results := [result for result in recorded if result.name == method.name] or recorded:
+                method.options = dict(set.intersection(*(set(result.options.items()) for result in results)))
+                if accepted := {finding.name for result in results for finding in result.findings if finding.accepted}:
+                    method.options["accept"] = " ".join(sorted(accepted))
 
 
 def _closest(scenes: list[str], folder: Path) -> str | None:

@@ -1,6 +1,7 @@
 """Turns the scores of one or several runs into a baseline's."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 from splateval.errors import InputError
@@ -17,9 +18,13 @@ _DEVIATIONS = 3
 _MOST_DEFAULTS, _MOST_SHARE = 20, 0.5
 
 
+def current_methods(run: SceneResult) -> dict[str, MethodResult]:
+    return {name: method for name, method in run.methods.items() if method.metrics and method.status != "archived"}
+
+
 def record_scene(name: str, runs: list[SceneResult]) -> dict[str, Recorded]:
     """Each method's mean over the runs."""
-    methods = [{key: m for key, m in run.methods.items() if m.metrics and m.status != "archived"} for run in runs]
+    methods = [current_methods(run) for run in runs]
     for run, found in zip(runs, methods, strict=True):
         if not found:
             raise InputError(f"{run.path} has no renders, so `check` could not pass. Render it, or leave it out.")
@@ -36,7 +41,8 @@ def _record_method(scene: str, runs: list[MethodResult]) -> Recorded:
         if odd := first.metrics.keys() ^ run.metrics.keys():
             raise InputError(f"some runs of {scene} lack {listing(sorted(odd))}. Leave that out, or those runs.")
     findings = {finding.name: finding for run in reversed(runs) for finding in run.findings}
-    result = MethodResult(first.name, views=first.views, findings=list(findings.values()))
+    reading = {name: value for name, value in first.options.items() if name != "accept"}
+    result = MethodResult(first.name, views=first.views, findings=list(findings.values()), options=reading)
     names, tolerances = [counterparts(first, run) for run in runs], {}
     for key in first.metrics:
         scores = first.scores[key]
@@ -81,9 +87,22 @@ def updated(baseline: Baseline, scenes: dict[str, dict[str, Recorded]], *, keep_
         for name, new in methods.items():
             kept = earlier[name].tolerances if name in earlier and new.runs == 1 else new.tolerances
             merged[scene][name] = new._replace(tolerances=kept)
+        if lost := lost_checks(earlier, {name: recorded.result for name, recorded in merged[scene].items()}):
+            raise InputError(
+                f"{scene} now lacks {listing(lost)}, which would no longer be checked. To drop that, record all scenes"
+                " again, without --update."
+            )
     result = replace(baseline, scenes=merged)
     _check_one_convention(result)
     return result
+
+
+def lost_checks(old: dict[str, Recorded], new: Mapping[str, MethodResult]) -> list[str]:
+    """What new results of a scene lack. A method may give way to another, as to a later checkpoint."""
+    lost = [] if new.keys() - old.keys() else [name for name in old if name not in new]
+    for name in old.keys() & new.keys():
+        lost += [f"the {key} of {name}" for key in old[name].result.scores if key not in new[name].scores]
+    return sorted(lost)
 
 
 def _check_one_convention(baseline: Baseline) -> None:

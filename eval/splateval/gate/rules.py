@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterator
 
 from splateval.gate.matching import Matches
+from splateval.gate.recording import current_methods, lost_checks
 from splateval.gate.tolerances import GateConfig, Limit, Limits, default_limits, is_cost
 from splateval.gate.verdict import Change, Check, Doubt, Verdict
 from splateval.scenes.patterns import is_video
@@ -36,22 +37,22 @@ def judge(baseline: Baseline, matches: Matches, config: GateConfig, accepted: Co
             label = scene if len(matches.runs[scene]) == 1 and scene != "." else run.name
             verdict.scenes[label] = run
             verdict.notes += [f"{label}: {warning}" for warning in run.warnings]
+            current = current_methods(run)
             if unknown := [method for method in run.methods if method not in baseline.scenes[scene]]:
                 verdict.notes.append(f"{label}: {listing(unknown)} is not in the baseline, and was not checked")
+            has_failed = False
             for method in natural_order(baseline.scenes[scene]):
-                recorded, current = baseline.scenes[scene][method], run.methods.get(method)
-                if current is None or not current.metrics or current.status == "archived":
-                    verdict.errors.append(f"{label}, method {method}: it has no current scores. Render it.")
-                    verdict.changed += [scene] if unknown else []
-                    continue
-                verdict.doubts += _doubts(label, recorded.result, current)
-                verdict.notes += [f"{label}, method {method}: {warning}" for warning in current.warnings]
-                faults = list(find_faults(recorded.result, current, keys, accepted))
-                verdict.errors += [f"{label}, method {method}: {fault}" for fault in faults]
+                recorded, faults = baseline.scenes[scene][method], ["it has no current scores. Render it."]
+                if new := current.get(method):
+                    verdict.doubts += _doubts(label, recorded.result, new)
+                    verdict.notes += [f"{label}, method {method}: {warning}" for warning in new.warnings]
+                    faults = list(find_faults(recorded.result, new, keys, accepted))
                 checks = [] if faults else _checks(label, scene, run, recorded, config)
+                verdict.errors += [f"{label}, method {method}: {fault}" for fault in faults]
                 verdict.checks += checks
-                if faults or any(check.outcome == "regressed" for check in checks):
-                    verdict.changed.append(scene)
+                has_failed = has_failed or bool(faults) or any(check.outcome == "regressed" for check in checks)
+            if has_failed and not lost_checks(baseline.scenes[scene], current):  # a lack cannot be accepted
+                verdict.changed.append(scene)
     verdict.changed = list(dict.fromkeys(verdict.changed))
     return verdict
 

@@ -10,7 +10,7 @@ from splateval.gate.matching import endings
 from splateval.scores.model import Scores
 from splateval.store.baseline import Baseline, Tolerance
 from splateval.study.config import ColumnConfig
-from splateval.words import alternatives
+from splateval.words import alternatives, listing
 
 VIEW_FACTOR = 5  # one view varies more than a mean does
 _COST_SHARES = {"Gaussians": 0.05, "Size": 0.05, "FPS": 0.2, "Training": 0.2}  # times depend on the machine's load
@@ -84,6 +84,9 @@ class GateConfig(Struct, forbid_unknown_fields=True):
                     f"the config names {key}, and the baseline lacks it. Correct the name, or record the baseline"
                     f" again, with --costs for a cost.{alternatives(key, keys)}"
                 )
+        for limits in (self.tolerances, *self.scenes.values()):
+            if len({key.lower() for key in limits}) < len(limits):
+                raise InputError(f"the config names one metric twice among {listing(limits)}. Keep one of the two.")
         for key, limit in given:
             if key.lower() in costs and (limit.mean is None or not parse_limit(limit.mean).relative):
                 raise InputError(f"the tolerance of a cost is relative. Write it as `{key}: {{mean: 5%}}`.")

@@ -68,6 +68,7 @@ class _Method(Struct, omit_defaults=True):
     ground_truth: dict[str, str]
     metrics: Annotated[dict[str, _Values], Meta(min_length=1)]
     findings: list[Finding] = []
+    options: dict[str, str] = {}
 
 
 class BaselineFile(Struct, omit_defaults=True):
@@ -90,7 +91,7 @@ def read_baseline(path: Path) -> Baseline:
             for scene, methods in file.scenes.items()
         }
     except ValueError as error:
-        raise InputError(f"{path} holds a wrong signature: {error}. Record the baseline again.") from error
+        raise InputError(f"{path} is damaged: {error}. Record the baseline again.") from error
     return Baseline(scenes, file.split, file.protocol, file.methods, file.options, file.costs)
 
 
@@ -123,7 +124,8 @@ def baseline_text(baseline: Baseline) -> str:
 
 def _recorded(name: str, method: _Method) -> Recorded:
     """The file does not say how a metric is ranked or shown: the gate takes that from the current scores."""
-    result = MethodResult(name, findings=method.findings)
+    _check_reading(method.options)
+    result = MethodResult(name, findings=method.findings, options=method.options)
     result.views = {view: ViewResult(fingerprint=fingerprint) for view, fingerprint in method.ground_truth.items()}
     for key, values in method.metrics.items():
         signature = parse_signature(values.signature) if values.signature else None
@@ -134,10 +136,15 @@ def _recorded(name: str, method: _Method) -> Recorded:
     return Recorded(result, method.runs, tolerances)
 
 
+def _check_reading(options: dict[str, str]) -> None:
+    float(options.get("data_range", 1))
+    int(options.get("panel_gap", 0))
+
+
 def _method(recorded: Recorded) -> _Method:
     result, signatures = recorded.result, recorded.result.signatures
     metrics = {}
     for key, mean in result.metrics.items():
         views = {view: to_score(value) for view, value in result.scores[key].per_view.items()}
         metrics[key] = _Values(to_score(mean), signatures.get(key), views, recorded.tolerances.get(key))
-    return _Method(recorded.runs, result.ground_truth, metrics, result.findings)
+    return _Method(recorded.runs, result.ground_truth, metrics, result.findings, result.options)

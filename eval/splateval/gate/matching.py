@@ -91,14 +91,26 @@ def recall_reading(baseline: Baseline, scenes: list[Scene], *, all_known: bool) 
     """
     folders = {scene.label: scene for scene in scenes}
     matches = match_scenes(baseline, [SceneResult(scene.label, scene.name.as_posix(), None) for scene in scenes])
-    left = [name for name, runs in matches.runs.items() if all_known and not runs]
-    for names, runs in [*(([name], runs) for name, runs in matches.runs.items()), (left, matches.unknown)]:
-        recorded = [recorded.result for name in names for recorded in baseline.scenes[name].values()]
-        for method in (method for run in runs for method in folders[run.path].methods):
-            if results := [result for result in recorded if result.name == method.name] or recorded:
-                method.options = dict(set.intersection(*(set(result.options.items()) for result in results)))
-                if accepted := {finding.name for result in results for finding in result.findings if finding.accepted}:
-                    method.options["accept"] = " ".join(sorted(accepted))
+    groups = [([name], runs) for name, runs in matches.runs.items() if runs]
+    if all_known:
+        groups.append(([name for name, runs in matches.runs.items() if not runs], matches.unknown))
+    for names, runs in groups:
+        results = [recorded.result for name in names for recorded in baseline.scenes[name].values()]
+        methods = [method for run in runs for method in folders[run.path].methods]
+        options = {
+            name: _shared_options([result for result in results if result.name == name] or results)
+            for name in {method.name for method in methods}
+        }
+        for method in methods:
+            method.options = options[method.name]
+
+
+def _shared_options(results: list[MethodResult]) -> dict[str, str]:
+    first = results[0].options if results else {}
+    options = {name: value for name, value in first.items() if all(r.options.get(name) == value for r in results)}
+    if accepted := {finding.name for result in results for finding in result.findings if finding.accepted}:
+        options["accept"] = " ".join(sorted(accepted))
+    return options
 
 
 def _closest(scenes: list[str], folder: Path) -> str | None:

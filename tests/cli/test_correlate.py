@@ -7,7 +7,7 @@ from scipy import stats
 
 from splateval.cli.main import main
 from splateval.study import correlation
-from support.scenes import make_scene, read, read_strict
+from support.scenes import make_scene, read, read_strict, save, texture
 
 NOISE = {"A": 3, "B": 6, "C": 10, "D": 16, "E": 25}
 SCENES = ("alley", "barnyard")
@@ -112,3 +112,12 @@ def test_the_table_and_the_plot(correlate, tmp_path):
 def test_what_is_unclear_is_refused(correlate, text, options, message):
     ran = correlate(text, *options)
     assert ran.status == 2 and message in ran.err and not ran.out
+
+
+def test_the_plot_replaces_only_an_earlier_figure(correlate, tmp_path):
+    photo = save(tmp_path / "gt.png", texture())
+    before = photo.read_bytes()
+    assert (
+        "earlier figure" in correlate("method,MOS\nA,5\nB,4\nC,2\n", "--plot", photo).err
+        and photo.read_bytes() == before
+    )

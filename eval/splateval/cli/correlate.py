@@ -31,11 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from splateval.present import correlation as present
+    from splateval.present.figures.style import keep_other_images
     from splateval.study.correlation import FEWEST, correlate
 
     suffix = options.output.suffix.lower() if options.output else ""
     if suffix in _PICTURES or options.plot.suffix.lower() not in _PICTURES:
         raise InputError("--plot takes a .pdf, .png or .svg file for the picture, and -o takes a file for the numbers.")
+    keep_other_images(options.plot)
     config = config_from(options, StudyConfig)
     opinions = read_opinions(options.opinions, options.rating)
     is_default, config.metrics = not config.metrics, config.metrics or ["all"]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import msgspec
 import yaml
-from PIL import Image
 
 from splateval.errors import InputError
 from splateval.files import write_atomically
@@ -15,7 +14,7 @@ from splateval.present.figures.config import FigureConfig, RowConfig
 from splateval.present.figures.page import Page
 from splateval.present.figures.picking import Picker
 from splateval.present.figures.plots import PLOTS
-from splateval.present.figures.style import house_style, rendered
+from splateval.present.figures.style import house_style, keep_other_images, rendered
 from splateval.present.figures.video import clips
 from splateval.present.figures.video.encoding import Progress, write_video
 from splateval.present.tables.building import Builder
@@ -79,7 +78,7 @@ def write_figure(config: FigureConfig, path: Path) -> tuple[Study, Path | None]:
     if form not in ("pdf", "png"):
         remedy = "Give --kind video" if form == "mp4" else "Give -o another name"
         raise InputError(f"{path} ends in neither .pdf nor .png. {remedy}.")
-    _keep_other_images(path)
+    keep_other_images(path)
     page = load_page(config)
     check_output(path, page.study.files)
     files, picked = {}, None
@@ -119,17 +118,6 @@ def write_comparison_video(config: FigureConfig, path: Path, progress: Progress)
         check_output(path, clip.files)
         write_video(clip, path, config, progress)
     return study
-
-
-def _keep_other_images(path: Path) -> None:
-    """Renders, ground truth and masks are PNG files too."""
-    try:
-        with Image.open(path) as image:
-            is_figure = str(image.info.get("Software")).startswith("Matplotlib")
-    except OSError:
-        return
-    if not is_figure:
-        raise InputError(f"{path} is an image, and not an earlier figure. Write to another file.")
 
 
 def _yaml(config: FigureConfig, rows: list[RowConfig], figure: Path) -> bytes:

@@ -3,12 +3,15 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from PIL import Image
 
+from splateval.errors import InputError
 from splateval.present.figures.text import FAMILY, choose_font
 
 WIDTHS = {"single": 3.25, "double": 6.875}  # inches, as in the CVPR template
@@ -55,3 +58,14 @@ def rendered(figure: Figure, form: str) -> bytes:
     output = io.BytesIO()
     figure.savefig(output, format=form, dpi=_DOTS_PER_INCH, metadata={"CreationDate": None} if form == "pdf" else {})
     return output.getvalue()
+
+
+def keep_other_images(path: Path) -> None:
+    """Renders, ground truth and masks are PNG files too."""
+    try:
+        with Image.open(path) as image:
+            is_figure = str(image.info.get("Software")).startswith("Matplotlib")
+    except OSError:
+        return
+    if not is_figure:
+        raise InputError(f"{path} is an image, and not an earlier figure. Write to another file.")

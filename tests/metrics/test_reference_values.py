@@ -1,5 +1,7 @@
 """Every metric against published values or another implementation, on both backends."""
 
+from functools import cache
+
 import flip_evaluator
 import numpy as np
 import piq
@@ -118,16 +120,27 @@ ORACLES = {
 }
 
 
+@cache  # each backend asks for the same values
+def case_of(key, size):
+    render, truth = pair(*size)
+    render[:30, :30] = truth[10:50, :40] = 0
+    return (render, truth), ORACLES[key](render, truth)
+
+
 @pytest.mark.parametrize("size", [(161, 175), (402, 391)])
 @pytest.mark.parametrize("key", ORACLES)
 def test_other_implementations(backend, key, size):
-    render, truth = pair(*size)
-    render[:30, :30] = truth[10:50, :40] = 0
-    assert compute(find_metric(key), backend, (render, truth)) == pytest.approx(ORACLES[key](render, truth), abs=1e-5)
+    images, expected = case_of(key, size)
+    assert compute(find_metric(key), backend, images) == pytest.approx(expected, abs=1e-5)
 
 
 def test_avge(backend):
     assert compute(METRICS["AVGE"], backend, pair()) == pytest.approx(avge(*pair()), abs=1e-6)
+
+
+@cache
+def lpips_of(size, net, scaled):
+    return reference_lpips(*pair(*size), net, scaled)
 
 
 @pytest.mark.parametrize("scaled", [False, True])
@@ -135,7 +148,7 @@ def test_avge(backend):
 def test_lpips_networks(backend, seeded_weights, net, scaled):
     metric = METRICS[f"LPIPS-{net}" + "-scaled" * scaled]
     for size in [(metric.smallest_side,) * 2, (97, 130), (132, 75)]:
-        expected = reference_lpips(*pair(*size), net, scaled)
+        expected = lpips_of(size, net, scaled)
         assert compute(metric, backend, pair(*size), weights=seeded_weights) == pytest.approx(expected, abs=2e-6)
 
 
@@ -172,26 +185,19 @@ def test_issm_on_eight_bits(backend, kind, channels):
 
 
 def test_fid_matches_torch_fidelity(backend, seeded_weights):
-    import torch_fidelity
-
-    class Images(torch.utils.data.Dataset):
-        def __init__(self, side):
-            self.images = [torch.tensor(images[side]).permute(2, 0, 1) for images in pairs]
-
-        def __len__(self):
-            return len(self.images)
-
-        def __getitem__(self, index):
-            return self.images[index]
+    """Its features, and its distance on the few axes that they span, since a root of 2048x2048 takes seconds."""
+    from torch_fidelity import FeatureExtractorInceptionV3
+    from torch_fidelity.metric_fid import fid_features_to_statistics, fid_statistics_to_metric
 
     pairs, metric = [pair(seed=seed) for seed in range(3)], METRICS["FID"]
-    expected = torch_fidelity.calculate_metrics(
-        input1=Images(0), input2=Images(1), fid=True, cuda=False, verbose=False, save_cpu_ram=True, cache=False,
-        feature_extractor_weights_path=str(next(seeded_weights.glob("inception*"))),
-    )["frechet_inception_distance"]  # fmt: skip
-    # The library's matrix root of a rank-deficient product is itself this far off.
+    path = str(next(seeded_weights.glob("inception*")))
+    network = FeatureExtractorInceptionV3("inception", ["2048"], feature_extractor_weights_path=path).eval()
+    with torch.no_grad():
+        features = network(torch.tensor(np.concatenate(list(zip(*pairs, strict=True)))).permute(0, 3, 1, 2))[0].double()
+    sets = (features @ torch.linalg.qr(features.T)[0]).chunk(2)
+    expected = fid_statistics_to_metric(*map(fid_features_to_statistics, sets), False)["frechet_inception_distance"]
     assert metric.combine(list(compute(metric, backend, *pairs, weights=seeded_weights))) == pytest.approx(
-        expected, rel=2e-3
+        expected, rel=1e-4
     )
 
 

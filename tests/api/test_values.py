@@ -74,6 +74,8 @@ def test_fewer_bits_in_sixteen_need_their_range(bits, no_data):
 def test_floats_divided_twice_are_refused_and_dark_images_are_not():
     with pytest.raises(ValueError, match="divided by 255 twice"):
         splateval.psnr(RENDER / 255**2, TRUTH / 255**2)
+    with pytest.raises(ValueError, match="divided by 255 twice"):
+        splateval.brisque(RENDER / 255**2)
     assert splateval.psnr(RENDER // 128 / 255, TRUTH // 128 / 255) == pytest.approx(
         formulas.psnr(RENDER // 128, TRUTH // 128)
     )

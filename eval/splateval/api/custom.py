@@ -25,7 +25,8 @@ def register_metric(
     Args:
         key: Its name in options, files and tables.
         revision: Stored scores are reused until this changes, so raise it when you change the function.
-        unit, decimals: How it is shown.
+        unit: Shown beside its name.
+        decimals: How many are shown.
         tolerance: By how much a scene's mean may get worse before the gate fails.
 
     Example:

@@ -64,8 +64,11 @@ def ssim(
 
     Args:
         border: Pad with zeros, mirror the image as torchmetrics does, or use only complete ("valid") windows.
-        window: The window's weights. `size` is its side in pixels, and `sigma` the width of the Gaussian.
-        k1, k2: C1 = (k1 * data_range)² and C2 = (k2 * data_range)².
+        window: The window's weights.
+        size: The window's side in pixels.
+        sigma: The standard deviation of a Gaussian window.
+        k1: C1 = (k1 * data_range)².
+        k2: C2 = (k2 * data_range)².
         sample_covariance: Scale v and c by n / (n - 1), as scikit-image does.
 
     Example:

@@ -99,7 +99,7 @@ def _check_range(image: Any, side: int, form: _Form, alone: bool, needs_grad: bo
     elif kind == "uint16":
         if side == 1 or alone or form.kinds[1] != kind:
             values.check_depth(name, image, peak, data_range)
-    elif side == 1 and peak < 0.01 and not needs_grad:  # a dark patch must not end a training
+    elif (side == 1 or alone) and peak < 0.01 and not needs_grad:  # a dark patch must not end a training
         values.check_depth(name, image, peak, data_range)
 
 

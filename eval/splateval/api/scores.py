@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Union
 
 import numpy as np
@@ -79,8 +80,8 @@ def measure(
     if correction:
         options["correction"] = correction
     if options and not options.items() <= metric.options.items():
-        changes = {name: value for name, value in options.items() if (name, value) not in metric.options.items()}
-        metric = metric.variant(metric.key, **changes)
+        changes = [(name, str(value)) for name, value in options.items() if (name, value) not in metric.options.items()]
+        metric = _variant(key, metric.function, *changes)
     if gt is None:
         check_blind(metric)
     folder = weights_folder(weights) if metric.load else None
@@ -90,6 +91,13 @@ def measure(
         return metric.combine(list(inputs.backend.download(scores)()))
     check_defined(metric, scores)
     return inputs.deliver(scores)
+
+
+@lru_cache(64)
+def _variant(key: str, function: object, *changes: tuple[str, str]) -> Metric:
+    """Checking the options takes as long as scoring a patch. `function` changes if a user registers the key again."""
+    metric = find_metric(key)
+    return metric.variant(metric.key, **dict(changes))
 
 
 def check_blind(metric: Metric) -> None:

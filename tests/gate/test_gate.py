@@ -282,6 +282,9 @@ def test_costs_have_relative_tolerances(cli, record, tmp_path):
     )
     assert check("-c", write(config, "tolerances: {gaussians: {mean: 25%}, FPS: {mean: 31%}}"))[0] == 0
     assert check("-c", write(config, "tolerances: {FPS: {mean: 0.5}}"))[0] == 2
+    save_ply(scene, 0, 1000)
+    assert check()[0] == 2
+    save_ply(scene, 1_000_000, 1000)
     (scene / "fps.txt").unlink()
     assert check()[0] == 2
 

@@ -101,6 +101,8 @@ def _accepting_command(options: argparse.Namespace, scenes: list[str]) -> str:
             words.append("--results-dir" if name == "output" else f"--{name.replace('_', '-')}")
             if isinstance(value, list):
                 words += value
+            elif isinstance(value, tuple):
+                words.append(",".join(map(str, value)))
             elif value is not True:
-                words.append(",".join(map(str, value)) if isinstance(value, tuple) else value)
+                words.append(value)
     return shlex.join(map(str, words))

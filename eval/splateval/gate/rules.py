@@ -88,6 +88,8 @@ def find_faults(
             yield f"the baseline and this run have {key} values of different views."
         elif _has_nan(before) or _has_nan(new.scores[key]):
             yield f"{key} holds NaN."
+        elif is_cost(before) and current[key] <= 0 < (before.mean or 0):
+            yield f"{key} is now {current[key]:g}, as if it had not been measured. Check the file that it is read from."
     if copies := _copies(old, new, names):
         yield (
             f"the renders of {listing(copies)} are too good to be true: they equal their ground truth, or gained more"

@@ -137,6 +137,7 @@ def _recorded(name: str, method: _Method) -> Recorded:
 
 
 def _check_reading(options: dict[str, str]) -> None:
+    """Raises ValueError for a number that an edit has spoilt."""
     float(options.get("data_range", 1))
     int(options.get("panel_gap", 0))
 

@@ -47,6 +47,9 @@ class Page:
         place = self.table.columns.index(column)
         return [row.cells[place] for row in self.table.rows]
 
+    def filled_columns(self) -> list[Column]:
+        return [column for column in self.table.columns if any(cell.value is not None for cell in self.cells(column))]
+
     def only(self, columns: Collection[Column]) -> "Page":
         """So that marks are about what is drawn."""
         kept = [place for place, column in enumerate(self.table.columns) if column in columns]

@@ -46,13 +46,12 @@ def _scale_x(axes: Axes, values: list[float], scale: str | None) -> None:
     low, high = min(values), max(values)
     if scale == "log" and low <= 0:
         raise InputError(f"a log axis cannot show the value {low:g}. Give --x-scale linear.")
-    if scale == "log" or (scale is None and low > 0 and high >= _LOG_RATIO * low):
+    is_log = scale == "log" or (scale is None and low > 0 and high >= _LOG_RATIO * low)
+    if is_log:
         axes.set_xscale("log")
-        if high >= 4 * low:
-            axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=12))
-        else:
-            axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.xaxis.set_minor_formatter(NullFormatter())
+    if is_log and high >= 4 * low:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=12))
     else:
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(FuncFormatter(_short_number))
@@ -139,17 +138,15 @@ def _stamp(axes: Axes, point: tuple[float, float], ink: str, *, on_left: bool) -
 
 def rate_distortion(page: Page) -> Figure:
     """Quality against a cost, with the points of each sweep joined."""
-    known = [column for column in page.table.columns if any(cell.value is not None for cell in page.cells(column))]
+    known = page.filled_columns()
     against = _cost_key(page, known)
     costs = {column.group: column for column in known if column.quantity.key == against}
     columns = [c for c in known if c.group in costs and c.quantity.key != against and not c.quantity.is_cost]
     if not columns:
         raise InputError(f"no result has both a metric and {against}. Choose others with --metrics or --against.")
     sweeps = find_sweeps(page.study.methods, page.config.sweeps)
-    for sweep in sweeps:
-        if len(sweep.rows) > 1 and not page.config.sweeps:
-            names = listing(page.study.methods[row].name for row in sweep.rows)
-            page.study.note(f"the line {sweep.label} joins {names}. To choose, list `sweeps` in a config.")
+    if len(sweeps) == len(page.study.methods) > 2:
+        page.study.note("no names state a sweep, so no points are joined. To join some, list `sweeps` in a config.")
     figure, panels = page.only([*columns, *costs.values()]).panels(len(columns), 1.7, sweeps, across=_across(columns))
     for axes, column in zip(panels, columns, strict=True):
         xs = [_value(cell) for cell in page.cells(costs[column.group])]
@@ -176,7 +173,7 @@ def training(page: Page) -> Figure:
     if len({method.step for method in methods} - {None}) < 2:
         raise InputError("a training curve needs scores of several checkpoints. Render and score more of them.")
     lines = [_without_step(methods[rows[0]], rows) for rows in rows_of.values()]
-    columns = [column for column in page.table.columns if any(cell.value is not None for cell in page.cells(column))]
+    columns = page.filled_columns()
     has_bands = any(cell.deviation for column in columns for cell in page.cells(column))
     notes = ["Bands reach one standard deviation of the repeated runs to each side."] if has_bands else []
     figure, panels = page.panels(len(columns), 1.7, lines, *notes, across=_across(columns))

@@ -34,9 +34,9 @@ def write_video(clip: Clip, path: Path, config: FigureConfig, progress: Progress
                     frame = av.VideoFrame.from_image(image).reformat(
                         format="yuv420p", dst_colorspace="ITU709", dst_color_range=_LIMITED_RANGE
                     )
-                    for frame.pts in range(shown, shown + repeats):
+                    for _ in range(repeats):
+                        frame.pts, shown = shown, shown + 1
                         file.mux(stream.encode(frame))
-                    shown += repeats
                 progress(number + 1, clip.count)
             file.mux(stream.encode(None))
     except av.FFmpegError as error:

@@ -13,14 +13,12 @@ from splateval.backends.numba.product import ROWS, accumulate, zero_sums
 from splateval.backends.numba.products.groups import add_products, squares, staged, transform_columns, weight_lengths
 from splateval.backends.numba.simd import (
     LANES,
-    LINE,
     PANEL,
     aligned_zeros,
     item,
     load,
     load_panel,
     maximum,
-    prefetch,
     sqrt,
     store,
     to_floats,
@@ -64,8 +62,6 @@ class Int16Filters(NamedTuple):
     def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int, position: int) -> None:
         transform_columns(scratch)
         for point in range(POINTS):
-            for line in range(0, _WORDS, LINE):
-                prefetch(scratch, at + point * plane + line)
             store(scratch, STAGED_SUMS + point * LANES, squares(scratch, point))
         totals_in_place(scratch, STAGED_SUMS, POINTS * LANES, POINTS)
         # A length that varies from tile to tile lets rounding errors average out where tiles are alike.

@@ -67,8 +67,6 @@ class PairedFilters(NamedTuple):
     def write_inputs(self, scratch: Any, at: int, notes: int, plane: int, count: int, position: int) -> None:
         transform_columns(scratch)
         for point in range(POINTS):
-            for line in range(0, GROUP, LINE):
-                prefetch(scratch, at + point * plane + line)
             values, pairs = staged(point), zeros_like(load(scratch, 0))
             for channel in range(0, _PAIRS, LANES):
                 first = load(scratch, values + channel) * load(_IS_FIRST, channel)

@@ -243,3 +243,13 @@ def test_an_output_folder_follows_a_moved_scene_and_refuses_a_stranger(score, sc
     assert score(moved, *output).status == 0
     shutil.rmtree(moved)
     assert "another scene" in score(make_scene(tmp_path / "other/garden", seed=1), *output).err
+
+
+def test_scores_of_a_file_that_an_earlier_release_misread(score, scene):
+    score(scene)
+    document = read(scene / "evaluation.json")
+    del document["methods"]["ours_7000"]["checked"]
+    document["methods"]["ours_7000"]["views"]["00001.png"]["gt_pixels"] = "0" * 32
+    (scene / "evaluation.json").write_text(json.dumps(document))
+    assert ["--force" in score(scene).err for _ in range(2)] == [True, True]
+    assert score(scene, "--force").status == score(scene).status == 0

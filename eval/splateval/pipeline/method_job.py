@@ -71,6 +71,8 @@ class MethodJob:
         self._has_read = True
         if outcome.view is None:
             self._errors[name] = str(outcome.error)
+        elif self.result.views[name].gt_pixels not in (None, outcome.view.gt_pixels):
+            self._errors[name] = f"{name} now decodes to other pixels than its stored scores came from. Give --force."
         else:
             self.result.views[name] = outcome.view
         if outcome.view and outcome.preview:

@@ -27,7 +27,7 @@ from splateval.scores.model import ViewResult
 from splateval.words import counted, listing
 
 # These are looked for at every run. All others are remembered for as long as the images stay the same.
-NAMES = ("other-split", "unused-masks", "trained-on", "camera-mismatch", "fewer-views", "skipped-views")
+NAMES = ("other-split", "unused-masks", "trained-on", "camera-mismatch", "poor-fit", "fewer-views", "skipped-views")
 
 
 def other_split(scene: Scene, method: Method, settings: Settings) -> Finding | None:

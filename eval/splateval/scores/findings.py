@@ -26,6 +26,7 @@ INFORMING = {
     "lossy": "renders were saved with lossy compression",
     "rotation-tag": "a rotation tag was ignored",
     "out-of-range": "some values lie outside the data range",
+    "poor-fit": "the renders look little like the photos, although the cameras seem right",
     "small-mask": "masks keep little of the frame",
     "skipped-views": "views with an empty mask were left out",
     "fewer-views": "it has only some of the views that others have",

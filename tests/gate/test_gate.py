@@ -354,3 +354,12 @@ def test_accepting_never_stops_a_check(cli, record, scene, tmp_path, options, lo
     assert ran.status == 2 and "--update" not in ran.out
     ran = cli("baseline", "-m", scene, "-o", file, "--update", *options)
     assert ran.status == 2 and lost in ran.err and file.read_text() == before
+
+
+def test_one_job_checks_every_experiment_on_its_scene(cli, record, tmp_path):
+    for seed, name in enumerate(("yard", "courtyard")):
+        for experiment in ("base", "mine"):
+            make_scene(tmp_path / "out" / name / experiment, {"ours": 5}, seed=seed)
+    record(tmp_path / "out")
+    ran = cli("check", "-m", tmp_path / "out/yard", "--scenes", "yard", "--baseline", tmp_path / "baseline.json")
+    assert (ran.status, ran.out) == (0, "Passed: 4 checks within tolerance\n")

@@ -32,12 +32,13 @@ class Matches:
     notes: list[str] = field(default_factory=list)
 
     def only(self, names: Sequence[str]) -> "Matches":
-        """The scenes whose names end with one of these."""
-        known = [*self.runs, *(run.name for run in self.unknown)]
+        """The scenes that have one of these among their folders, as garden/base has garden."""
+        known, chosen = [*self.runs, *(run.name for run in self.unknown)], set()
         for name in names:
-            if not any(name in endings(scene) for scene in known):
+            fitting = {scene for scene in known if f"/{name}/" in f"/{scene}/"}
+            if not fitting:
                 raise InputError(f"the baseline has no scene {name}.{alternatives(name, known)}")
-        chosen = {scene for scene in known if not set(names).isdisjoint(endings(scene))}
+            chosen |= fitting
         runs = {scene: runs for scene, runs in self.runs.items() if scene in chosen}
         return Matches(runs, [run for run in self.unknown if run.name in chosen], self.notes)
 

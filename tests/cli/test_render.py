@@ -361,6 +361,15 @@ def test_the_flags_of_the_originals_scripts_are_taken(cli, model):
     assert "8 views" in cli("render", "-m", model, "--skip_test").out
 
 
+def test_several_datasets_pair_with_the_models_in_order(cli, model):
+    other = shutil.copytree(model, model.parent / "other")
+    datasets = model.parent / "dataset", shutil.copytree(model.parent / "dataset", model.parent / "fewer")
+    splats.write_colmap(datasets[1], CAMERAS[:8])
+    ran = cli("score", "--source_paths", *datasets, "-m", model, other, "--render", "--metrics", "PSNR")
+    assert (ran.status, [len(os.listdir(path / "test/ours_7000/gt")) for path in (model, other)]) == (0, [2, 1])
+    assert "Give one for each" in cli("render", "--source_paths", *datasets, "-m", model).err
+
+
 def test_without_photos_the_saved_cameras_show_a_wrong_dataset(cli, model):
     write_photos(model, lambda number: 0 * expected(number))
     splats.write_saved_cameras(model, splats.orbit(10, distance=6))

@@ -3,13 +3,16 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from splateval.cli.console import BAD_INPUT, SUCCESS, complain, say
+from splateval.errors import InputError
 from splateval.words import counted
 
 if TYPE_CHECKING:
+    from splateval.pipeline.rendering import RenderOptions
     from splateval.pipeline.rendering_job import RenderResult
     from splateval.scenes.cameras.setup import Colour
 
@@ -18,9 +21,10 @@ def add_render_options(parser: argparse.ArgumentParser) -> None:
     """Those that `render` shares with the commands that score."""
     add = parser.add_argument_group("rendering").add_argument
     add(
-        "-s", "--source-path", "--source-paths", metavar="DATASET",
+        "-s", "--source-path", metavar="DATASET",
         help="the dataset, or a folder of datasets named like the models (default: from cfg_args)",
     )  # fmt: skip
+    add("--source-paths", nargs="+", metavar="DATASET", help="one dataset for each path after -m, in the same order")
     add("--iteration", type=int, metavar="N", help="the checkpoint to render (default: the last)")
     add(
         "--antialiasing", action=argparse.BooleanOptionalAction,
@@ -81,6 +85,8 @@ def render_for_scoring(options: argparse.Namespace) -> bool:
 
 def _render(options: argparse.Namespace, for_scoring: bool) -> Iterator["RenderResult"]:
     """Failures are printed here, and each only once."""
+    from msgspec import structs
+
     from splateval.cli.progress import Progress
     from splateval.images.options import parse_colour
     from splateval.pipeline.rendering import RenderOptions, render_models
@@ -94,7 +100,6 @@ def _render(options: argparse.Namespace, for_scoring: bool) -> Iterator["RenderR
 
     background, resolution = getattr(options, "background", None), getattr(options, "resolution", None)
     choices = Choices(
-        source=options.source_path,
         images=getattr(options, "images", None),
         resolution=None if resolution is None else float(resolution),
         background=None if background is None else cast("Colour", parse_colour(background)),
@@ -110,12 +115,28 @@ def _render(options: argparse.Namespace, for_scoring: bool) -> Iterator["RenderR
     )
     reported = set()
     with closing(BarForEach(options.quiet)) as progress:
-        for result in render_models(options.model_paths, settings, progress, for_scoring=for_scoring):
-            progress.close()
-            if result.failure and (result.folder, result.failure) not in reported:
-                reported.add((result.folder, result.failure))
-                complain("error", f"{result.folder}: {result.failure}")
-            yield result
+        for paths, source in _with_datasets(options, settings):
+            sourced = replace(settings, choices=structs.replace(choices, source=source))
+            for result in render_models(paths, sourced, progress, for_scoring=for_scoring):
+                progress.close()
+                if result.failure and (result.folder, result.failure) not in reported:
+                    reported.add((result.folder, result.failure))
+                    complain("error", f"{result.folder}: {result.failure}")
+                yield result
+
+
+def _with_datasets(options: argparse.Namespace, settings: "RenderOptions") -> list[tuple[list[str], str | None]]:
+    """The models' paths, in groups that share a dataset."""
+    models, sources = options.model_paths, options.source_paths or [options.source_path]
+    if len(sources) == 1:
+        return [(models, sources[0])]
+    if len(sources) != len(models):
+        raise InputError(
+            f"there are {len(sources)} datasets for {counted(len(models), 'path')} after -m. Give one for each."
+        )
+    if settings.splats or settings.output:
+        raise InputError("--splats and -o do not go with several datasets. Render the models one by one.")
+    return [([model], source) for model, source in zip(models, sources, strict=True)]
 
 
 def _summary(result: "RenderResult") -> str:

@@ -62,7 +62,9 @@ class ModelFolder:
         """Another program's renders of a checkpoint, by split."""
         found = {}
         for iteration, path in checkpoints(self.folder).items():
-            for split in dict.fromkeys([self.split, "test", "train"]) if path == checkpoint else ():
+            if path != checkpoint:
+                continue
+            for split in dict.fromkeys([self.split, "test", "train"]):
                 if folder := foreign_renders(self.folder / split / f"ours_{iteration}", self.dataset.setup.resolution):
                     found[split] = folder
         return found
@@ -77,8 +79,10 @@ class ModelFolder:
 
 def foreign_images(folder: Path) -> Iterator[str]:
     """Those that we did not write. Beside our record, a PNG that breaks off is ours."""
+    if not folder.is_dir():
+        return
     is_recorded = (folder.parent / RECORD).is_file()
-    for name in list_images(folder) if folder.is_dir() else ():
+    for name in list_images(folder):
         stamp = read_stamp(folder / name)
         if stamp and not stamp.key and (stamp.is_whole or not is_recorded or not name.endswith(".png")):
             yield name
@@ -128,5 +132,5 @@ def _distinct_names(paths: Iterable[Path]) -> list[str]:
     depths = [1] * len(parts)
     for _ in range(max(map(len, parts), default=0)):
         uses = Counter(part[-depth:] for part, depth in zip(parts, depths, strict=True))
-        depths = [depth + (uses[part[-depth:]] > 1) for part, depth in zip(parts, depths, strict=True)]
+        depths = [depth + 1 if uses[part[-depth:]] > 1 else depth for part, depth in zip(parts, depths, strict=True)]
     return [file_name("_".join(part[-depth:])) for part, depth in zip(parts, depths, strict=True)]

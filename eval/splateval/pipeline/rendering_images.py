@@ -124,7 +124,8 @@ def compare_with_saved(saved: Path, views: list[DatasetView], render: Render, li
         theirs = read_image(saved / view.name)
         if theirs is not None and theirs.shape == view.shape:
             agreement.add(view.finish(render(view)), theirs)
-            other_truths += (truths / view.name).exists() and not _is_truth(truths / view.name, view)
+            if (truths / view.name).exists() and not _is_truth(truths / view.name, view):
+                other_truths += 1
         listener.advanced(1, view.camera.width * view.camera.height)
 
     remedy = "Were they cut short, or made with another checkpoint or options? Move them away to render again."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -114,11 +114,12 @@ class RenderJob:
 
     def _write(self, truths: list[str]) -> int:
         views, record = self.model.views, self._record
-        work = images.missing_work(self.folder, views, truths, record, self.force)
+        missing_work = partial(images.missing_work, self.folder, views, truths, record, self.force)
         finished = msgspec.structs.replace(record, complete=True)
-        if not work and read_record(self.folder) == finished:
+        if not missing_work() and read_record(self.folder) == finished:
             return 0
         with self._locked():
+            work = missing_work()  # another run may have written since
             write_record(self.folder, msgspec.structs.replace(record, complete=False))
             images.remove_outdated(self.folder, views, work)
             images.write_images(self.folder, work, self._render, self.listener)

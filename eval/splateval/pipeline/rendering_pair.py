@@ -92,10 +92,8 @@ def _model_of(path: Path) -> Path | None:
         return None
     model = Path(os.path.normpath(path.parent / "../.."))
     is_in_checkpoint = any(found.parent.samefile(path.parent) for found in checkpoints(model).values())
-    for folder in [path.parent, model] if is_in_checkpoint else [path.parent]:
-        if (folder / "cameras.json").is_file():
-            return folder
-    return None
+    folders = [path.parent, model] if is_in_checkpoint else [path.parent]
+    return next((folder for folder in folders if (folder / "cameras.json").is_file()), None)
 
 
 def _antialiasing(asked: bool | None, setup: TrainingSetup, *both: Rasterizer) -> tuple[Known | None, float | None]:

@@ -103,7 +103,7 @@ def resolve_recorded(text: str, method_folder: Path) -> Path:
 def inspect_renders(method_folder: Path) -> RenderNotes | None:
     """None unless the folder's renders are ours. Another program may have replaced them after the record."""
     record = read_record(method_folder)
-    if not record or any(_is_foreign(method_folder / "renders" / name) for name in list(record.views)[:1]):
+    if not record or _is_foreign(method_folder / "renders" / "00000.png"):
         return None
     rules = record.settings.rules
     settings = {

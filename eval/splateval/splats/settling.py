@@ -139,7 +139,8 @@ class Settler:
         return view.finish(self.rasterizer.render_view(view, settings))
 
     def _settings(self, world: World, rules: Rules) -> Settings:
-        if world.trainer if self.follows_gsplat is None else self.follows_gsplat:
+        follows_gsplat = bool(world.trainer) if self.follows_gsplat is None else self.follows_gsplat
+        if follows_gsplat:
             rules = rules.as_gsplat()
         elif world.trainer:
             rules = replace(rules, near=rules.near * world.scale)

@@ -22,17 +22,15 @@ def output(tmp_path):
     return tmp_path / "out"
 
 
-def compiled(folder, body=None):
+def compiled(folder, body=None, font="times"):
     """The text of paper.tex, and the size in points of its smallest numbers. With `body`, in a page of CVPR's."""
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
     if body:
         preamble = (ROOT / "examples/paper/paper.tex").read_text().partition(r"\usepackage{times")[0]
         packages = "".join(dict.fromkeys(re.findall(r"\\usepackage\S+", body)))
-        write(
-            folder / "paper.tex",
-            f"{preamble}\\usepackage{{times}}{packages}\\begin{{document}}A\n{body}\\end{{document}}",
-        )
+        packages += rf"\usepackage{{{font}}}" if font else ""
+        write(folder / "paper.tex", f"{preamble}{packages}\\begin{{document}}A\n{body}\\end{{document}}")
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "paper"], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL
     )
@@ -123,6 +121,12 @@ def test_a_table_that_is_too_wide_keeps_its_size_and_says_what_to_drop(cli, outp
     ran = cli("table", output, "--baseline", "<b>", "--width", "single", "--format", "latex")
     assert "drop the columns SSIM, LPIPS" in ran.err or "drop the columns LPIPS" in ran.err
     assert ran.out.count("begin{tabular}") > 1 and compiled(tmp_path, ran.out)[1] >= 7
+
+
+def test_a_tight_table_keeps_its_size_in_computer_modern(cli, tmp_path):
+    sheet = ROOT / "examples/paper/quoted.csv"
+    ran = cli("table", sheet, "--costs", "--datasets", "360", "tandt", "db", "--format", "latex")
+    assert compiled(tmp_path, ran.out, font=None)[1] >= 7 and "ptm" in ran.out
 
 
 def test_other_alphabets_compile_or_are_named(cli, tmp_path):

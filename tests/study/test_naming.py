@@ -77,6 +77,18 @@ TREES = {
     "a bug and its fix": f"truck/base/{A} -> {A} truck; truck/base/{B} -> {B} truck; train/base/{C} -> base train",
     "stamps over scenes": f"{A}/truck -> {A} truck; {B}/train -> {B} train",
     "HAC": "tandt/truck/0.004 -> 0.004 truck; tandt/truck/0.0005 -> 0.0005 truck",
+    "3DGRUT": "a/truck-0103_101010 -> a truck; a/train-0103_111010 -> a train",
+    "stamps before scenes": "a/20240301-101010_truck -> a truck; b/20240302-101010_truck -> b truck",
+    "ScanNet++'s cameras": "a from=/d/8b5caf3398/dslr -> a 8b5caf3398; b from=/d/b20a261fdf/dslr -> b b20a261fdf",
+    "sparse views": "yard_3v from=/d/yard/3_views -> 3v yard; yard_6v from=/d/yard/6_views -> 6v yard",
+    "prepared data": "a/yard from=/d/yard_colmap -> a yard; b/yard from=/d/yard -> b yard",
+    "datasets in names": "a_tandt/truck -> a truck; a_db/playroom -> a playroom; b_db/playroom -> b_db playroom",
+    "Mip-Splatting": "benchmark_360v2_ours/garden -> benchmark_ours garden;"
+    " benchmark_nerf_synthetic_ours/ship -> benchmark_ours ship",
+    "a method that ends in db": "a/truck -> a truck; a_tt/truck -> a_tt truck; a_db/playroom -> a_db playroom",
+    "own datasets": "a/zip/nyc from=/d/zip/nyc -> a nyc; a/lab/yard from=/d/lab/yard -> a yard;"
+    " b/tandt/truck -> b truck; b/zip/nyc from=/d/zip/nyc -> b nyc",
+    "data that is an ablation": "vggt/yard from=/d/vggt/yard -> vggt yard; gps/yard from=/d/gps/yard -> gps yard",
     "a model above others": ". -> output output; exp1/garden -> exp1 garden",
 }  # fmt: skip
 UNCLEAR = {
@@ -88,6 +100,8 @@ UNCLEAR = {
     "beside a scene": ("a/garden -> ; a/exp1 -> ; a/exp2 -> ", 1),
     "hashes": ("8b5caf3398 gt=1 -> ; b20a261fdf gt=2 -> ", 2),
     "two sizes": ("r2 gt=1 width=96 -> ; r4 gt=2 -> ", 2),
+    "white and black": ("yard/white gt=1 -> ; yard/black gt=2 -> ", 2),
+    "a folder of training views": ("yard from=/d/yard/train -> ; attic from=/d/attic/train -> ", 2),
     "two backgrounds": ("base/yard gt=1 -> ; mine/yard gt=2 -> ", 2),
 }
 
@@ -147,6 +161,8 @@ def test_a_pattern_that_fits_nothing_is_refused(table, tmp_path):
         ({"m/dnerf": DNERF, "m/blender": SYNTHETIC}, {"NeRF-Synthetic": 8, "D-NeRF": 8}),
         ({"m/360": MIP, "m/llff": LLFF}, {"Mip-NeRF 360": 9, "LLFF": 8}),
         ({"tnt": SURFACES}, {f"{TT} surfaces": 6}),
+        ({"m/tnt": SURFACES, "m/tandt": ["truck", "train"]}, {f"{TT} surfaces": 6, TT: 2}),
+        ({"m/360": MIP, "m/ff": LLFF}, {"Mip-NeRF 360": 9, "LLFF": 8}),
         ({"tnt": ["truck", "train", "Family"]}, {TT: 2, f"{TT} (further scenes)": 1}),
         ({"m": ["scan24", "scan40", "dtu_scan55"]}, {"DTU surfaces": 3}),
         ({"m": ["room0", "office_1"], "n": ["coffee_martini", "flame_salmon_1"]}, {"Replica": 2, "Neural 3D Video": 2}),
@@ -169,6 +185,26 @@ def test_a_scene_that_would_complete_two_benchmarks_is_asked_about(table, tmp_pa
     assert table(tmp_path, "--datasets", "Mip-NeRF 360").column("Mip-NeRF 360", "value") == [25]
     trained_from(tmp_path / "room", "/data/nerf_llff_data/room")
     assert "without room" in table(tmp_path).err
+
+
+def test_a_lone_scene_is_asked_about_where_other_methods_have_both_its_benchmarks(table, tmp_path):
+    for folder in ("a/lego", "a/ship", "b/lego", "c/lego", "c/hook"):
+        plain_results(tmp_path / folder, 25)
+    asked = table(tmp_path)
+    assert asked.status == 2 and "b/lego may be of NeRF-Synthetic, D-NeRF" in asked.err
+    assert table(tmp_path, "--datasets", "D-NeRF").status == 0
+
+
+def test_the_likeliest_pattern_comes_first(table, tmp_path):
+    for folder in ("garden_a", "garden_b"):
+        plain_results(tmp_path / "out" / folder, 25)
+    assert "Give --pattern 'out/{scene}_{method}' (scene garden), or" in table(tmp_path / "out").err
+
+
+def test_ours_keeps_its_name_beside_other_renders_of_its_model(table, tmp_path):
+    write(tmp_path / "real/truck/results.json", {"ours": {"PSNR": 20}, "3dgs": {"PSNR": 21}})
+    plain_results(tmp_path / "other/truck", 22)
+    assert table(tmp_path).methods == ["other", "real/3dgs", "real/ours"]
 
 
 def test_datasets_side_by_side_are_one_method(table, tmp_path):
@@ -201,7 +237,7 @@ def test_numbers_in_names_are_no_checkpoints(table, tmp_path):
 
 
 def test_rows_come_in_numeric_order():
-    names = ["l_1e-5", "l_0.0005", "l_0.004", "l_0.02", "l_0.1", "l_7", "l_30"]
+    names = ["l_1e-5", "l_0p0001", "l_0.0005", "l_0_001", "l_0.004", "l_0.02", "l_0.1", "l_7", "l_30"]
     assert sorted(set(names), key=numeric_order) == names
 
 

@@ -12,18 +12,19 @@ from splateval.scenes.training import training_options
 from splateval.scores.model import MethodResult
 
 
-def _word(expression: str) -> re.Pattern[str]:
+def whole_word(expression: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?:{expression})(?![^\W_])", re.IGNORECASE)
 
 
-SEED = _word(r"seed[_=-]?\d+")
-NUMBERED_RUN = _word(r"(?:run|rep|repeat|trial)[_=-]?\d+")
-TIME_STAMP = _word(r"20\d\d[-_.]?\d\d[-_.]?\d\d[-_T ]?\d\d[-_:.]?\d\d(?:[-_:.]?\d\d)?|[0-3]\d[01]\d_\d{6}")
-RANDOM_ID = _word(r"[\da-f]{8}-[\da-f](?:[\da-f]{3}(?:-[\da-f]{4}){2}-[\da-f]{12})?")  # 3DGS cuts a UUID to 10
+SEED = whole_word(r"seed[_=-]?\d+")
+NUMBERED_RUN = whole_word(r"(?:run|rep|repeat|trial)[_=-]?\d+")
+TIME_STAMP = whole_word(r"20\d\d[-_.]?\d\d[-_.]?\d\d[-_T ]?\d\d[-_:.]?\d\d(?:[-_:.]?\d\d)?|[0-3]\d[01]\d_\d{6}")
+RANDOM_ID = whole_word(r"[\da-f]{8}-[\da-f](?:[\da-f]{3}(?:-[\da-f]{4}){2}-[\da-f]{12})?")  # 3DGS cuts a UUID to 10
 # Folders inside a scene's data, which say nothing about the scene.
 _INNER_FOLDER = re.compile(
-    r"colmap\w*|dense|sparse|undistort\w*|images\w*|input|data|dataset|scene|0|\.+", re.IGNORECASE
+    r"colmap\w*|dense|sparse|undistort\w*|images\w*|input|data|dataset|scene|sfm|dslr|\d+_?views|0|\.+", re.IGNORECASE
 )
+_PREPARED = re.compile(r"(?<=.)[_-](?:colmap|undistorted|sfm)$", re.IGNORECASE)  # yard_colmap is of yard
 
 
 def without(parts: Sequence[str], *words: re.Pattern[str]) -> tuple[list[str], str]:
@@ -66,7 +67,7 @@ def source_of(model: Path) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", source) if part]
     while parts and _INNER_FOLDER.fullmatch(parts[-1]):
         parts.pop()
-    return parts
+    return parts[:-1] + [_PREPARED.sub("", name) for name in parts[-1:]]
 
 
 def scene_of(model: Path) -> str | None:

@@ -108,18 +108,20 @@ def name_rows(rows: dict[Identity, list[Draft]]) -> dict[Identity, str]:
             peers[identity.stated, identity.is_sheet, row[0].by_pattern].append(identity)
     names = {}
     for (stated, is_sheet, by_pattern), identities in peers.items():
-        paths = list({identity.path for identity in identities})
+        rows_in = Counter(identity.path for identity in identities)
+        paths = list(rows_in)
         head = 0 if by_pattern and not stated else shared_length(paths)
         tails = [path[head:][::-1] for path in paths]
         tail = shared_length(tails) if len(paths) > 1 else 0
         for identity in identities:
             own = list(identity.path[head : len(identity.path) - tail])
-            if len(paths) == 1 < len(identities) and rows[identity][0].entry.name == "ours" and not own:
-                own = ["ours"]
-            elif not (own or stated) and (len(paths) > 1 or not identity.family):
+            family = identity.family
+            if rows_in[identity.path] > 1 and rows[identity][0].entry.name == "ours":
+                family = family or "ours"  # which says something only beside other renders of the same models
+            if not (own or stated) and (len(paths) > 1 or not family):
                 own = [_last_given(identity, rows[identity][0])]
             words = [*own, stated] if is_sheet else [*([] if stated in own else [stated]), *own]
-            names[identity] = "/".join(filter(None, [*words, identity.family])) + identity.suffix
+            names[identity] = "/".join(filter(None, [*words, family])) + identity.suffix
     for is_sheet in (True, False):
         uses = Counter(name for identity, name in names.items() if identity.is_sheet is is_sheet)
         for identity, name in names.items():
@@ -136,5 +138,6 @@ def _last_given(identity: Identity, draft: Draft) -> str:
 
 def numeric_order(name: str) -> tuple[object, ...]:
     """Sorts 0.0005 before 0.004 and 1e-2, and ours_7000 before ours_30000."""
-    pieces = re.split(r"([0-9]+(?:\.[0-9]+)?(?:e-[0-9]+)?)", name.lower())
+    text = re.sub(r"(?<![0-9.])0[_p](?=[0-9])", "0.", name.lower())  # as in 0_004 and 0p004
+    pieces = re.split(r"([0-9]+(?:\.[0-9]+)?(?:e-[0-9]+)?)", text)
     return [float(piece) if place % 2 else piece for place, piece in enumerate(pieces)], natural_key(name)

@@ -4,11 +4,12 @@ from collections import defaultdict
 from pathlib import Path
 
 from splateval.errors import InputError
-from splateval.scenes.benchmarks import known_scene
+from splateval.scenes.benchmarks import benchmarks_called, known_scene
 from splateval.store.readers.entry import SHEET, Entry
 from splateval.study.draft import Draft, scene_key, spans_of, take_scene
 from splateval.study.facts import (
     SEED,
+    TIME_STAMP,
     cut,
     ground_truth_of,
     is_generated,
@@ -23,6 +24,7 @@ from splateval.study.pixels import by_equal_pixels, by_new_pixels
 def find_scenes(entries: list[Entry], roots: list[Path], pattern: str | None) -> tuple[list[Draft], list[str]]:
     """A draft for each entry, and what has to be asked about those that got no scene."""
     drafts = _drafts(entries, roots)
+    _forget_unclear_sources(drafts)
     if pattern:
         _apply_pattern(Pattern(pattern), drafts)
     for draft in drafts:
@@ -55,6 +57,21 @@ def _drafts(entries: list[Entry], roots: list[Path]) -> list[Draft]:
     return drafts
 
 
+def _forget_unclear_sources(drafts: list[Draft]) -> None:
+    """Models yard and attic, trained from yard/train and attic/train, may be of two scenes or of one."""
+    by_name = defaultdict(list)
+    for draft in drafts:
+        if len(draft.source) > 1 and not benchmarks_called(draft.source[-2]):
+            above, name = draft.source[-2:]
+            words = {span.name for span in spans_of(draft)}
+            if above in words and name not in words and known_scene(name) in (None, "train"):
+                by_name[name].append(draft)
+    for alike in by_name.values():
+        if len({draft.source[-2] for draft in alike}) > 1:
+            for draft in alike:
+                draft.source = []
+
+
 def _apply_pattern(pattern: Pattern, drafts: list[Draft]) -> None:
     """Results that it does not fit follow the usual rules, and so does a sheet's row that names itself."""
     free = [
@@ -79,16 +96,17 @@ def _apply_pattern(pattern: Pattern, drafts: list[Draft]) -> None:
 
 
 def _by_own_facts(draft: Draft) -> None:
-    entry, tail = draft.entry, draft.parts[draft.start :]
+    entry, tail = draft.entry, without(draft.parts[draft.start :], TIME_STAMP)[0]
     source = draft.source[-1] if draft.source else None
+    given = without(draft.parts[draft.top :], TIME_STAMP)[0]
     # Above the paths given, `train` is more likely where the training ran.
-    nearby = draft.parts[min(draft.top, len(draft.parts) - 2) :]
+    nearby = without(draft.parts[min(draft.top, len(draft.parts) - 2) :], TIME_STAMP)[0]
     listed = next((part for part in reversed(tail) if known_scene(part) and (part != "train" or part in nearby)), None)
     if entry.quoted and not entry.scene:
         draft.reasons.append("its file gives a mean over the dataset")
     elif entry.scene and (entry.result.origin != "ns-eval" or known_scene(entry.scene)):  # any word names an experiment
         take_scene(draft, entry.scene, "its file names the scene")
-    elif source and (known_scene(source) or source in tail or listed not in draft.parts[draft.top :]):
+    elif source and (known_scene(source) or source in tail or listed not in given):
         take_scene(draft, source, f"trained from {'/'.join(draft.source[-2:])}")
     elif listed:
         take_scene(draft, listed, f"{listed} is a benchmark's scene")

@@ -43,6 +43,7 @@ def readings(unplaced: list[Draft], placed: list[Draft]) -> list[str]:
     for drafts in by_depth.values():
         patterns = [Pattern(text) for text in _candidates([draft.entry.place.parts for draft in drafts])]
         fitting = [pattern for pattern in patterns if all(_agrees(pattern, draft) for draft in placed)] or patterns
+        fitting.sort(key=lambda pattern: not all(map(known_scene, _scenes(pattern, drafts))))  # the likeliest first
         options = ", or ".join(f"--pattern {shlex.quote(p.text)} ({_effect(p, drafts)})" for p in fitting)
         folders = listing(dict.fromkeys(str(draft.entry.place) for draft in drafts), 3)
         hint = " They have different ground truth." if len({draft.truth for draft in drafts} - {None}) > 1 else ""
@@ -80,6 +81,10 @@ def _agrees(pattern: Pattern, draft: Draft) -> bool:
     return scene is None or not draft.scene or (known_scene(scene) or scene) == draft.scene
 
 
+def _scenes(pattern: Pattern, drafts: list[Draft]) -> list[str]:
+    return natural_order({(pattern.read(draft) or {}).get("scene", "") for draft in drafts})
+
+
 def _effect(pattern: Pattern, drafts: list[Draft]) -> str:
-    scenes = natural_order({(pattern.read(draft) or {}).get("scene", "") for draft in drafts})
+    scenes = _scenes(pattern, drafts)
     return f"scene{'s' if len(scenes) > 1 else ''} {listing(scenes, 3)}"

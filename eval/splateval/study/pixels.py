@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 
 from splateval.scenes.benchmarks import known_scene
+from splateval.scores.model import ViewResult
 from splateval.study.draft import Draft, Span, spans_of, take_scene
-from splateval.study.facts import is_generated, shared_length
+from splateval.study.facts import is_generated, shared_length, whole_word
 
 _HASH = re.compile(r"[\da-f]{8,}")  # may name a run as well as a scene
+_SETTING = whole_word(r"(?:white|black)(?:bg|background)?|(?:un|no)?mask(?:ed|s)?")  # changes one scene's pixels
 
 
 def by_equal_pixels(drafts: list[Draft]) -> None:
@@ -37,7 +39,7 @@ def by_new_pixels(drafts: list[Draft]) -> None:
         return
     names = _possible_names([draft for group in alike.values() for draft in group], has_rivals=len(alike) > 1)
     scenes_with = Counter(name for group in alike.values() for name in set().union(*(names[d] for d in group)))
-    resized = _resized(groups)
+    look_alikes = _look_alikes(groups)
     have_equal_counts = len(groups) > 1 and len({len(group[0].entry.result.views) for group in groups.values()}) == 1
     for truth, group in groups.items():
         first = group[0]
@@ -49,10 +51,13 @@ def by_new_pixels(drafts: list[Draft]) -> None:
             is_certain = True
         elif not own:  # a name that another ground truth has too may be one scene, rendered in two ways
             is_certain = (is_confirmed or len(alike) > 1) and all(span.place != innermost for span in shared)
+        elif len(look_alikes[truth]) > 1 and _SETTING.search(own[0].name):
+            is_certain = False
         elif is_confirmed:
             is_certain = True
         else:  # base/yard and mine/yard may be one scene too, and so may r2 and r4
-            is_doubtful = (own[0].place != innermost and have_equal_counts) or truth in resized
+            is_resized = max(look_alikes[truth]) > 1.2 * min(look_alikes[truth])
+            is_doubtful = (own[0].place != innermost and have_equal_counts) or is_resized
             is_only_name = len({span.place for span in own}) == 1 and not _HASH.fullmatch(own[0].name)
             is_certain = len(alike) > 1 and is_only_name and not is_doubtful
         if not is_certain:
@@ -74,13 +79,13 @@ def _possible_names(drafts: list[Draft], has_rivals: bool) -> dict[Draft, dict[s
     return names
 
 
-def _resized(groups: dict[str, list[Draft]]) -> set[str]:
-    """The ground truths that may be another's at a different size: as many views, of the same shape."""
-    by_shape: dict[tuple[int, float], dict[str, int]] = defaultdict(dict)
+def _look_alikes(groups: dict[str, list[Draft]]) -> dict[str, list[int]]:
+    """For each ground truth, the widths of all that have as many views of the same shape, and may be of its scene."""
+    by_shape: dict[object, list[int]] = defaultdict(list)
+    found = {}
     for truth, group in groups.items():
-        views = list(group[0].entry.result.views.values())
-        if views and views[0].height:
-            by_shape[len(views), round(views[0].width / views[0].height, 1)][truth] = views[0].width
-    return {
-        truth for widths in by_shape.values() if max(widths.values()) > 1.2 * min(widths.values()) for truth in widths
-    }
+        views = group[0].entry.result.views
+        view = next(iter(views.values()), ViewResult())
+        found[truth] = by_shape[(len(views), round(view.width / view.height, 1)) if view.height else truth]
+        found[truth].append(view.width)
+    return found

@@ -42,11 +42,14 @@ def as_latex(table: Table, config: TableConfig, number: int | None, study: Study
     if config.highlight in ("colour", "color"):
         packages.append("[table]{xcolor}")
     size = rf"{style.command}\setlength{{\tabcolsep}}{{{style.gap}pt}}"
+    overflow = max(width_of(lead + block + trail, style) for block in blocks) * _WIDER_FONT / WIDTHS[width]
+    if style.points / overflow < _SMALL:  # in a wider font, it would have to shrink too far
+        size = r"\fontfamily{ptm}" + size
     if config.tabular_only:
         remarks = [f"% Fits {width} width with {size}", *(f"% {latex(text)}" for text in caveats(table, config))]
         lines = [*remarks, "\n\\par\\medskip\n".join(tabulars)]
     else:
-        if max(width_of(lead + block + trail, style) for block in blocks) * _WIDER_FONT > WIDTHS[width]:
+        if overflow > 1:
             packages.append("{graphicx}")
             tabulars = [f"{_GUARD}\n{tabular}}}" for tabular in tabulars]
         environment = "table" if width == "single" else "table*"

@@ -15,7 +15,12 @@ from support.scenes import degraded, pair
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
-@pytest.fixture(params=[key for key, m in METRICS.items() if m.needs_reference and not m.reduce and not m.sequence])
+# Aliases, and networks that differ only in the range of their input, run the same code as another key.
+REPEATED = ("SSIM_sk", "LPIPS-vgg", "LPIPS-vgg-scaled", "LPIPS-squeeze-scaled", "LPIPS-alex")
+PAIRWISE = [key for key, m in METRICS.items() if m.needs_reference and not m.reduce and not m.sequence]
+
+
+@pytest.fixture(params=[key for key in PAIRWISE if key not in REPEATED])
 def metric(request):
     return METRICS[request.param]
 

@@ -127,8 +127,10 @@ def case_of(key, size):
     return (render, truth), ORACLES[key](render, truth)
 
 
-@pytest.mark.parametrize("size", [(161, 175), (402, 391)])
-@pytest.mark.parametrize("key", ORACLES)
+# The larger size is split into bands, and FSIM shrinks it. Other options of a window add nothing there.
+@pytest.mark.parametrize(
+    ("key", "size"), [(key, (161, 175)) for key in ORACLES] + [(key, (402, 391)) for key in ORACLES if ":" not in key]
+)
 def test_other_implementations(backend, key, size):
     images, expected = case_of(key, size)
     assert compute(find_metric(key), backend, images) == pytest.approx(expected, abs=1e-5)

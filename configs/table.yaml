@@ -4,7 +4,7 @@
 # Beside any `label`, a `latex` entry is set verbatim. A label itself always stays plain text.
 
 # paths: [../output, papers.csv]  # counted from this file
-# pattern: "{method}/{scene}"     # how paths end; also {dataset}, {run} and *
+# pattern: "{method}/{scene}"     # how paths end; also {dataset}, {run} and *; may be a list
 # repeats: true                   # average run1, run2, time stamps and random ids, as seeds are
 checkpoint: last                  # or all, or a step such as 7000
 # scenes: [bicycle, garden]       # a subset; its dataset is labelled "2 of 9 scenes"

@@ -86,6 +86,13 @@ def test_other_trainers(tmp_path, files, step):
     assert [record[key] for key in ("method", "scene", "checkpoint", "PSNR")] == ["mine", "garden", step, 25.5]
 
 
+def test_lightnings_test_split_goes_before_its_validation(tmp_path):
+    for split, psnr in (("val", 20), ("test", 25)):
+        rows = f"name,loss,rgb_diff,ssim,psnr,lpips\nr_0,0.1,0.1,0.9,{psnr},0.1\n,,,,,\nMEAN,0.1,0.1,0.9,{psnr},0.1\n"
+        write(tmp_path / f"mine/lego/metrics/{split}-step=30000.csv", rows)
+    assert [[record["PSNR"] for record in load(tmp_path, split=split)] for split in ("test", "val")] == [[25], [20]]
+
+
 def test_todays_nerfbaselines_names_its_scene(tmp_path):
     metadata = {"render_dataset_metadata": {"scene": "lego", "id": "blender"}}
     write(

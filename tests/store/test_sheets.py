@@ -179,3 +179,13 @@ def test_other_files_in_the_tree_change_nothing(cli, mine):
 def test_a_file_that_is_no_workbook_is_named(table, tmp_path):
     found = table(write(tmp_path / "n.xlsx", "Method,PSNR\n"))
     assert found.status == 2 and "n.xlsx is not a readable workbook" in found.err
+
+
+def test_a_point_beside_decimal_commas_may_mark_thousands(table, tmp_path):
+    sheet = write(tmp_path / "papers.csv", "Method;Dataset;PSNR;Size [MB]\nA;LLFF;25,19;2.300\n")
+    assert "line 2: beside decimal commas, the point in 2.300" in table(sheet).err
+
+
+def test_datasets_keep_their_order_where_some_are_only_quoted(table, mine):
+    write(mine / "papers.csv", "Method,Dataset,PSNR\nA,Deep Blending,29\nA,Mip-NeRF 360,27\n")
+    assert [column["dataset"] for column in table(mine).tables[0]["columns"]] == ["Mip-NeRF 360", TT, "Deep Blending"]

@@ -1,5 +1,6 @@
 """The rules that give each folder its method, dataset, scene and run."""
 
+import itertools
 import re
 import shlex
 
@@ -89,6 +90,7 @@ TREES = {
     "own datasets": "a/zip/nyc from=/d/zip/nyc -> a nyc; a/lab/yard from=/d/lab/yard -> a yard;"
     " b/tandt/truck -> b truck; b/zip/nyc from=/d/zip/nyc -> b nyc",
     "data that is an ablation": "vggt/yard from=/d/vggt/yard -> vggt yard; gps/yard from=/d/gps/yard -> gps yard",
+    "DTU by number": "a/24 from=/d/scan24 -> a scan24; a/37 from=/d/scan37 -> a scan37",
     "a model above others": ". -> output output; exp1/garden -> exp1 garden",
 }  # fmt: skip
 UNCLEAR = {
@@ -128,6 +130,25 @@ def test_where_readings_remain_each_offered_pattern_works(table, tmp_path, case)
         found, study = placed(tmp_path / "output", pattern=shlex.split(quoted)[0])
         assert not study.errors and set(scenes.split(", ")) <= {row[1] for row in found.values()}
         assert len(set(map(tuple, found.values()))) == len(found)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "a/yard_seed0 -> a yard 0; a/yard_seed1 -> a yard 1; b/attic_seed0 -> b attic 0",
+        "a_seed0/yard -> a yard 0; a_seed1/yard -> a yard 1; b_seed0/attic -> b attic 0",
+        "a/yard_seed0 -> a yard seed0; a/yard_seed1 -> a yard seed1; a/attic -> a attic",
+        f"a/yard/{A} -> a yard; a/attic/{B} -> a attic; b/yard/{C} -> b yard",
+        "a/tandt/truck -> a truck; b/tandt/truck -> b truck; a/yard -> a yard; a/attic -> a attic",
+        "a/truck -> a truck; b/truck -> b truck; a/lab/yard -> a yard; a/lab/hall -> a hall; b/lab/yard -> b yard",
+        "a/yard -> a yard; a/attic -> a attic; old/yard/b -> b yard; old/attic/b -> b attic",
+    ],
+)
+def test_the_true_reading_is_among_those_offered(table, tmp_path, lines):
+    expected = build(tmp_path / "output", lines)
+    questions = [re.findall(r"--pattern '(\S+)'", line) for line in table(tmp_path / "output").err.splitlines()]
+    choices = [list(patterns) for patterns in itertools.product(*filter(None, questions))]
+    assert all(choices) and expected in [placed(tmp_path / "output", pattern=choice)[0] for choice in choices]
 
 
 @pytest.mark.parametrize(

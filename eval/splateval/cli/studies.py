@@ -23,7 +23,7 @@ def add_study_options(parser: argparse.ArgumentParser, example: str) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="result files, or folders to search for them")
     parser.add_argument("-c", "--config", type=Path, metavar="YAML", help=f"see configs/{example}; options override it")
     add = parser.add_argument_group("choosing results").add_argument
-    add("--pattern", help="how paths end, such as '{method}/{dataset}/{scene}/{run}' (default: worked out)")
+    add("--pattern", action="append", help="how paths end, such as '{method}/{dataset}/{scene}/{run}'; may be repeated")
     add("--repeats", action="store_true", help="average run1, run2, time stamps and random ids, as seeds are")
     add("--checkpoint", type=_checkpoint, metavar="STEP", help="a step, `last` or `all`")
     add("--methods", nargs="+", metavar="NAME", help="only these, in this order; * is a wildcard")

@@ -40,7 +40,7 @@ class DatasetConfig(Labelled):
 
 class StudyConfig(Struct, forbid_unknown_fields=True):
     paths: list[str] = []
-    pattern: str | None = None
+    pattern: str | list[str] | None = None
     repeats: bool = False
     split: str = "test"
     protocol: str = "3dgs"

@@ -66,7 +66,8 @@ def scene_key(name: str) -> str:
 
 def _folder_of(draft: Draft, scene: str) -> Span | None:
     """Where the path names that scene: in a whole folder if there is one."""
-    found = [span for span in spans_of(draft) if scene_key(span.name) == scene_key(scene)]
+    key = scene_key(scene)
+    found = [span for span in spans_of(draft) if key in (scene_key(span.name), f"scan{span.name}")]  # DTU's 24
     return next((span for span in found if span.name == draft.parts[span.place]), found[0] if found else None)
 
 

@@ -16,7 +16,7 @@ def choose_groups(study: Study, config: StudyConfig) -> list[Group]:
         present[scene.dataset].append(scene.name)
     quoted = list(dict.fromkeys(name for method in study.methods for name in method.quoted))
     wholes, parts = {}, {}
-    for dataset in dict.fromkeys([*present, *(name for name in BENCHMARKS if name in quoted)]):
+    for dataset in dict.fromkeys([*(name for name in BENCHMARKS if name in present or name in quoted), *present]):
         benchmark, names = BENCHMARKS.get(dataset), present[dataset]
         wholes[dataset] = _group(dataset, dataset, benchmark.scenes if benchmark else names, names, config)
         named_parts = benchmark.groups if benchmark else {}

@@ -50,7 +50,10 @@ def group_into_rows(drafts: list[Draft], notes: list[str]) -> dict[Identity, lis
     if len(numbered) > 1:
         notes.append("numbered runs have a row each. If they repeat one experiment, give --repeats.")
     if sum(bool(identity.path and RANDOM_ID.fullmatch(identity.path[-1])) for identity in rows) > 1:
-        notes.append("folders with random names have a row each. If all are one method, give --pattern '{method}/*'.")
+        notes.append(
+            "folders with random names have a row each. Put those of each method into one folder, and give"
+            " --pattern '{method}/*'."
+        )
     return rows
 
 
@@ -101,7 +104,7 @@ def _join_sheets(rows: dict[Identity, list[Draft]]) -> None:
 
 
 def name_rows(rows: dict[Identity, list[Draft]]) -> dict[Identity, str]:
-    """As little of each path as tells the rows apart. Only a sheet's row may share its name with another."""
+    """As little of each path as tells the rows apart. A name from a sheet or a pattern joins the row of that name."""
     peers = defaultdict(list)
     for identity, row in rows.items():
         if not all(draft.entry.pending for draft in row):
@@ -122,11 +125,11 @@ def name_rows(rows: dict[Identity, list[Draft]]) -> dict[Identity, str]:
                 own = [_last_given(identity, rows[identity][0])]
             words = [*own, stated] if is_sheet else [*([] if stated in own else [stated]), *own]
             names[identity] = "/".join(filter(None, [*words, family])) + identity.suffix
-    for is_sheet in (True, False):
-        uses = Counter(name for identity, name in names.items() if identity.is_sheet is is_sheet)
-        for identity, name in names.items():
-            if identity.is_sheet is is_sheet and uses[name] > 1:
-                names[identity] = f"{name} ({Path(*identity.path, identity.stated, identity.family)})"
+    kinds = {identity: (name, identity.is_sheet, rows[identity][0].by_pattern) for identity, name in names.items()}
+    uses = Counter(kinds.values())
+    for identity, kind in kinds.items():
+        if uses[kind] > 1:
+            names[identity] += f" ({Path(*identity.path, identity.stated, identity.family)})"
     return names
 
 

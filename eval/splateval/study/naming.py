@@ -21,12 +21,12 @@ from splateval.study.patterns import Pattern, readings
 from splateval.study.pixels import by_equal_pixels, by_new_pixels
 
 
-def find_scenes(entries: list[Entry], roots: list[Path], pattern: str | None) -> tuple[list[Draft], list[str]]:
+def find_scenes(entries: list[Entry], roots: list[Path], patterns: list[str]) -> tuple[list[Draft], list[str]]:
     """A draft for each entry, and what has to be asked about those that got no scene."""
     drafts = _drafts(entries, roots)
     _forget_unclear_sources(drafts)
-    if pattern:
-        _apply_pattern(Pattern(pattern), drafts)
+    for pattern in patterns:
+        _apply_pattern(Pattern(pattern), [draft for draft in drafts if not draft.by_pattern])
     for draft in drafts:
         if not draft.by_pattern:
             tail, draft.run = without(draft.parts[draft.start :], SEED)
@@ -140,13 +140,15 @@ def _by_known_neighbours(drafts: list[Draft]) -> None:
     """
     proven = {scene_key(d.scene): d.scene for d in drafts if d.scene and d.below is not None}
     parents = {tuple(draft.parts[: draft.below]) for draft in drafts if draft.below is not None}
+    depths = {len(draft.parts) - draft.below for draft in drafts if draft.below is not None}  # within scenes' folders
     beside: dict[str, dict[Draft, tuple[str, ...]]] = defaultdict(dict)
     for draft in (draft for draft in drafts if not draft.is_placed):
         places = range(len(draft.parts) - 1, draft.start - 1, -1)
         if name := next((draft.parts[place] for place in places if scene_key(draft.parts[place]) in proven), None):
             take_scene(draft, proven[scene_key(name)], "another result shows that its folder is named after a scene")
         elif (place := next((place for place in places if tuple(draft.parts[:place]) in parents), None)) is not None:
-            beside[draft.parts[place]][draft] = tuple(draft.parts[:place])
+            if draft.entry.problem or len(draft.parts) - place - 1 in depths:  # or else it may be a dataset's
+                beside[draft.parts[place]][draft] = tuple(draft.parts[:place])
     for name, found in beside.items():
         for draft in found:
             if len(set(found.values())) > 1 or (draft.entry.problem and not is_generated(name)):

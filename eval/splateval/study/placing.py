@@ -34,7 +34,8 @@ def place_results(config: StudyConfig, ignore: Collection[Path] = ()) -> Study:
 
 
 def _placements(search: Search, config: StudyConfig, study: Study) -> list[Placement]:
-    drafts, questions = find_scenes(search.entries, search.roots, config.pattern)
+    patterns = [config.pattern] if isinstance(config.pattern, str) else config.pattern or []
+    drafts, questions = find_scenes(search.entries, search.roots, list(filter(None, patterns)))
     if config.repeats:
         take_repeats([draft for draft in drafts if draft.is_placed])
     take_dataset_folders(drafts)

@@ -161,6 +161,8 @@ class Search:
         match = trainers.GSPLAT_FILE.fullmatch(path.name) or trainers.LIGHTNING_FILE.fullmatch(path.name)
         if match and not (is_named or trainers.is_split(match[1], self.split)):
             return []
+        if match and not is_named and match[1] != self.split and path.with_name(self.split + path.name[3:]).exists():
+            return []  # `val` stands for the test split only where there is no other
         suffix = path.suffix.lower()
         if match and suffix == ".csv":
             return trainers.read_lightning(path, int(match[2]))

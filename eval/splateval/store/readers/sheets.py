@@ -105,6 +105,7 @@ def _entries(path: Path, sheet: Sheet, is_one_of_many: bool, wanted: set[str], n
     place = path.parent if roles.keys() == {"step"} else path.with_suffix("") / (sheet.title if is_one_of_many else "")
     places = {column.where for column in columns.values()}
     used = set(roles.values())
+    _refuse_mixed_separators(path, sheet, columns)
     spellings: dict[tuple[str, str], str] = {}
     for line, cells in sheet.rows:
         named = {role: re.sub(r"^'(?=[=+@-])", "", cells[at]) for role, at in roles.items()}
@@ -131,6 +132,17 @@ def _entries(path: Path, sheet: Sheet, is_one_of_many: bool, wanted: set[str], n
     unused = [text for at, text in enumerate(sheet.headings) if at not in used and any(c[at] for _, c in sheet.rows)]
     if unused:
         notes.append(f"{path}: not used are the columns {listing((text or '(no heading)' for text in unused), 8)}.")
+
+
+def _refuse_mixed_separators(path: Path, sheet: Sheet, columns: Collection[int]) -> None:
+    texts = [(line, cells[at].partition(" ")[0]) for line, cells in sheet.rows for at in columns]
+    if any(re.fullmatch(r"0,\d+|\d+,\d\d?", text) for _, text in texts):
+        for line, text in texts:
+            if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+                raise InputError(
+                    f"{path}, line {line}: beside decimal commas, the point in {text} may mark thousands."
+                    " Write it with a decimal comma, or without the point."
+                )
 
 
 def _entry(path: Path, place: Path, named: dict[str, str], where: str, places: set[str]) -> Entry:

@@ -6,7 +6,7 @@ from functools import partial
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.inputs import Bench
-from benchmarks.stored import QUICK, _paper
+from benchmarks.stored import QUICK, paper_tree
 from benchmarks.timing import SPLATEVAL, duration, process, show, usage
 
 PAGES = {"Overview": "overview", "scene": "scene&scene=room", "Two methods": "versus", "viewer": "view&scene=room"}
@@ -23,7 +23,7 @@ def _seconds_to_paint(browser: Browser, address: str) -> float:
 
 
 def run(bench: Bench) -> None:
-    results, report = _paper(bench, "small", 64, 48, 10), bench.folder / "report"
+    results, report = paper_tree(bench, "small", 64, 48, 10), bench.folder / "report"
     process(*SPLATEVAL, "score", "-m", results, *QUICK)()
     build = partial(usage, *SPLATEVAL, "report", results, "-o", report)
     show("build, with images of all 3,780 renders of 64x48", build())

@@ -15,7 +15,7 @@ VIEWS = {
 QUICK = ("--metrics", "PSNR", "SSIM")
 
 
-def _paper(bench: Bench, name: str, width: int, height: int, methods: int) -> Path:
+def paper_tree(bench: Bench, name: str, width: int, height: int, methods: int) -> Path:
     """<method>/<scene> for the 13 standard scenes, with their numbers of views."""
     source = bench.make_scene(f"{name}-source", width, height, max(VIEWS.values()), methods)
     for place, folder in enumerate(sorted(source.glob("test/*"))):
@@ -36,7 +36,7 @@ def run(bench: Bench) -> None:
 
     bench.warm_up()
     if bench.wants("130 folders"):
-        small, baseline = _paper(bench, "small", 128, 96, 10), bench.folder / "baseline.json"
+        small, baseline = paper_tree(bench, "small", 128, 96, 10), bench.folder / "baseline.json"
         time.sleep(3)
         process(*SPLATEVAL, "score", "-m", small)()
         measure("130 folders: score, nothing to do", "score", "-m", small)
@@ -46,7 +46,7 @@ def run(bench: Bench) -> None:
         measure("130 folders: baseline", "baseline", "-m", small, "-o", baseline)
         measure("130 folders: check", "check", "-m", small, "--baseline", baseline)
     if bench.wants("13 scenes"):
-        large = _paper(bench, "large", 1400, 930, 5)
+        large = paper_tree(bench, "large", 1400, 930, 5)
         process(*SPLATEVAL, "score", "-m", large, *QUICK)()
         measure("13 scenes, 378 views of 1400x930: score, nothing to do", "score", "-m", large / "method0", *QUICK)
         measure("13 scenes by 5 methods: report", "report", large, "-o", bench.folder / "report")

@@ -134,8 +134,8 @@ def test_other_ground_truth_is_marked_on_every_page(visit, awkward):
     expect(page.locator("main .rank-1")).to_have_count(0)
     page.click("nav >> text=Two methods")
     assert [row[-1] for row in rows(page, "PSNR")] == [
-        "Not compared: rival has no results",
-        "Not compared: views, ground truth or convention differ",
+        "Not compared: rival has no results on hall.",
+        "Not compared: views, ground truth or convention differ.",
     ]
 
 
@@ -145,7 +145,7 @@ def test_what_is_missing_is_named_with_its_true_reason(visit, awkward):
     reasons = ["rival has no results on hall.", "The image files of plain were gone when this report was built."]
     expect(page.locator(".notice")).to_have_text(reasons)
     page = visit(awkward / "report", page="versus", method="ours", against="plain", metric="SSIM")
-    assert rows(page, "SSIM")[0][-1] == "Not compared: plain has no SSIM"
+    assert rows(page, "SSIM")[0][-1] == "Not compared: plain has no SSIM."
 
 
 def test_findings_and_infinite_scores_reach_every_page(visit, tmp_path):
@@ -226,3 +226,62 @@ def test_without_ground_truth_the_methods_face_each_other(visit, data, tmp_path)
     page.keyboard.press("m")
     reasons = ["A map needs a ground truth.", "This view was scored without a ground truth."]
     expect(page.locator(".notice")).to_have_text(reasons)
+
+
+def test_digits_line_up_whatever_follows_them(visit, awkward):
+    page = visit(awkward / "report", page="scene", scene="yard")
+    ours, _, rival = (row[1] for row in rows(page, "Means"))
+    assert "\u00b1" in ours and rival.endswith("\u2021")
+    boxes = [number.bounding_box() for number in page.locator(".ranked td:nth-child(2) span").all()]
+    assert np.ptp([box["x"] + box["width"] for box in boxes]) < 0.5
+
+
+def test_a_difference_opens_both_of_its_methods(visit, report):
+    page = visit(report, page="scene", scene="yard", base="base")
+    for key in ("ArrowRight", "ArrowUp", "Enter"):
+        page.locator(".area").press(key)
+    expect(page.locator(".label .method")).to_have_text(["ours", "base"])
+
+
+def test_a_phone_shows_both_means_and_their_gap_unbroken(visit, awkward):
+    page = visit(awkward / "report", "phone", page="versus", method="rival", against="plain")
+    heights = [name.bounding_box()["height"] for name in page.locator("th.mean .method").all()]
+    assert len(heights) == 2 and max(heights) < 30
+    gap = page.locator("th:has-text('Gap')").first.bounding_box()
+    assert gap["x"] + gap["width"] < 390
+
+
+@pytest.fixture(scope="module")
+def quoting(tmp_path_factory):
+    """A quoted mean, and two scored methods. One has a name that pdflatex cannot set, and blank renders of a scene."""
+    root = tmp_path_factory.mktemp("quoting")
+    for seed, scene in enumerate(("truck", "train")):
+        for method, noise in {"base": 6, "\u9ad8\u65af": 3}.items():
+            make_scene(root / "results" / method / scene, {"ours_30000": noise}, seed=seed)
+    for render in root.glob("results/\u9ad8\u65af/train/test/*/renders/*"):
+        save(render, load(render) * 0)
+    (root / "paper.csv").write_text("Method,Dataset,PSNR\nNeRF,Tanks and Temples,21.5\n")
+    run("score", "-q", "-m", root / "results", "--metrics", "PSNR")
+    assert run("report", root / "paper.csv", root / "results", "--convention", "3dgs", "-o", root / "report") == 0
+    return root
+
+
+def test_a_quoted_mean_can_be_compared_but_is_no_default(visit, quoting):
+    page = visit(quoting / "report", page="versus")
+    assert address(page).items() >= {"method": "\u9ad8\u65af", "against": "base"}.items()
+    page = visit(quoting / "report", page="versus", method="base", against="NeRF")
+    scenes = [quoting / "results/base" / scene for scene in ("truck", "train")]
+    mean = np.mean([psnr_of(scene, view) for scene in scenes for view in VIEWS[:3]])
+    whole, scene, _ = rows(page, "PSNR")
+    assert whole[2:4] == ["21.50*", f"{mean - 21.5:+.2f}"] and "NeRF has only a quoted mean" in scene[-1]
+    legend = page.inner_text(".card .muted")
+    assert legend.count("\u00b6") == 1 and "* Quoted" in legend and "!" not in legend
+    page = visit(quoting / "report", page="view", scene="truck", view="00000.png", method="\u9ad8\u65af")
+    page.keyboard.press("1")
+    assert address(page)["method"] == "base"
+
+
+def test_a_finding_is_told_once_and_latex_troubles_only_in_latex(visit, quoting):
+    warnings = visit(quoting / "report").inner_text("[aria-label=Warnings]")
+    assert warnings.count("blank-renders") == 1 and str(quoting) not in warnings and "pdflatex" not in warnings
+    assert document(quoting / "report")["tables"][0]["texts"]["LaTeX"].startswith("% pdflatex cannot set")

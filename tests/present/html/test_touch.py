@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from support.reports import address, settled
+from support.reports import address, run, settled
 
 VIEW = {"page": "view", "scene": "yard", "view": "00002.png"}
 
@@ -78,3 +78,18 @@ def test_a_first_tap_names_a_point_and_a_second_opens_it(visit, report):
     expect(page.locator("#tooltip")).to_contain_text("ours00005.png")
     page.touchscreen.tap(ring["x"] + 7, ring["y"] + 7)
     expect(page.locator("h1")).to_contain_text("00005.png")
+
+
+def test_every_chart_fits_and_a_wide_table_keeps_its_heading_in_sight(visit, tmp_path):
+    headings = "Method,Dataset,Scene,PSNR,SSIM,LPIPS,FPS,Size (MB),Training (min)"
+    lines = [f"m{n},Ours,{scene},2{n},0.8{n},0.1{n},10{n},70{n},3{n}" for n in (1, 2) for scene in ("yard", "hall")]
+    (tmp_path / "all.csv").write_text("\n".join([headings, *lines]))
+    assert run("report", tmp_path / "all.csv", "--convention", "3dgs", "--costs", "-o", tmp_path / "report") == 0
+    page = visit(tmp_path / "report", "phone")
+    hidden = page.locator(".scroll:has(.dots)").evaluate_all("all => all.map(n => n.scrollWidth - n.clientWidth)")
+    assert hidden == [0] * 6
+    table = page.locator(".scroll").first
+    for scrolled in (0, 999):
+        table.evaluate("(node, left) => { node.scrollLeft = left }", scrolled)
+        heading = table.locator(".group > span").bounding_box()
+        assert 120 < heading["x"] < 390 - heading["width"]

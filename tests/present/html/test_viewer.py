@@ -162,3 +162,20 @@ def test_the_scored_region_is_outlined(visit, tmp_path):
     assert np.array_equal((shown == render).all(-1) & render.any(-1), scored & render.any(-1))
     press(page, "r")
     expect(page.locator(".outline")).to_have_count(0)
+
+
+def test_a_view_with_one_methods_image_opens_it_and_says_what_it_lacks(visit, results, tmp_path):
+    run("report", results, "-o", tmp_path, "--scenes", "yard", "--budget", 0.1)
+    views = document(tmp_path)["scenes"][0]["views"]
+    (view,) = (view for view in views if view["images"])
+    (own,) = (images["name"] for images in view["images"] if "render" in images)
+    page = visit(tmp_path, page="scene", scene="yard", method=own, against="base" if own == "ours" else "ours")
+    page.click(f"a.view:has-text('{view['name']}')")
+    assert address(page).items() >= {"method": own, "against": TRUTH}.items()
+    expect(page.locator(".pane img")).to_have_count(2)
+    press(page, "m")
+    expect(page.locator(".notice")).to_contain_text("This map did not fit")
+    press(page, "j")
+    expect(page.locator(".notice")).to_contain_text("This image did not fit")
+    press(page, "m", "m", "g")
+    expect(page.locator(".label")).to_contain_text(["PSNR", "Ground truth", "2 methods"])

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -16,7 +17,7 @@ from splateval.present.tables import formats
 from splateval.present.tables.building import Builder
 from splateval.present.tables.config import TableConfig
 from splateval.present.tables.legend import caveats
-from splateval.present.tables.model import Table
+from splateval.present.tables.model import Row, Table
 from splateval.present.tables.writing import write
 from splateval.scores.comparability import difference
 from splateval.scores.numbers import Score, to_score
@@ -28,7 +29,7 @@ Json = dict[str, Any]
 
 _COPIED_AS = {"LaTeX": "latex", "Markdown": "markdown", "CSV": "csv"}
 _SHAPES = 5
-_OVER_BUDGET = "The images of this view did not fit into the report. Build it with a larger --budget, or --all-views."
+_OVER_BUDGET = "This image did not fit into the report. Build it with a larger --budget, or --all-views."
 _NOT_SELECTED = "This report has images only of the views that regressed. `splateval report` shows all."
 
 
@@ -37,6 +38,7 @@ class Document:
         self._study, self._config, self._scenes = study, config, scenes
         self._builder = Builder(study, config)
         self._metrics = image_metrics(study)
+        self._scene_tables = [self._builder.scene_table(scene) for scene in study.scenes]
 
     def as_json(self, gallery: Gallery, selected: list[SelectedView]) -> Json:
         study, builder = self._study, self._builder
@@ -44,6 +46,8 @@ class Document:
         per_scene = builder.scene_tables() if len(study.scenes) > 1 else []
         by_view = {view[:2]: view for view in selected}
         views = sum(len(scene.names) for scene in self._scenes)
+        charted = builder.for_charts() if tables else None
+        doubts = {doubt for entry in study.entries() for doubt in entry.result.doubts}
         return {
             "methods": _methods(study.methods),
             "metrics": [_quantity(metric) | {"name": metric.key, "label": metric.label} for metric in self._metrics],
@@ -51,10 +55,12 @@ class Document:
             "palette": [f"#{rgb.tobytes().hex()}" for rgb in heatmaps.palette()[::17]],
             "tables": [self._table(table) for table in tables],
             "sceneTables": [self._table(t) for t in per_scene if all(t.title != main.title for main in tables)],
-            "chartTable": self._table(builder.for_charts()) if tables else None,
+            "chartTable": self._table(charted) if charted else None,
+            "caveats": caveats(_joined([charted, *self._scene_tables]), self._config) if charted else [],
             "scenes": [self._scene(place, gallery, by_view) for place in range(len(study.scenes))],
             "signatures": _signatures(study),
-            "notes": study.notes,
+            # Each scene lists its own doubts, in full and without the author's paths.
+            "notes": [note for note in study.notes if not any(doubt in note for doubt in doubts)],
             "errors": study.errors,
             "footer": f"Made by splateval {__version__}, with images of {len(gallery.layers)} of {views} views"
             f" ({gallery.bytes / 1e6:.0f} MB).",
@@ -70,7 +76,7 @@ class Document:
             "repeats": table.has_repeats,
             "legend": table.legend,
             "checks": [{"key": key, "label": check.label} for key, check in table.checks.items()],
-            "texts": {name: write([table], self._config, form, self._study) for name, form in _COPIED_AS.items()},
+            "texts": self._texts(table),
             "columns": [
                 _quantity(column.quantity)
                 | {"metric": column.quantity.key, "label": column.heading, "group": column.group.title}
@@ -85,9 +91,16 @@ class Document:
             ],
         }
 
+    def _texts(self, table: Table) -> dict[str, str]:
+        """What LaTeX cannot set matters only to one who copies the table, so it stands there as a comment."""
+        study = replace(self._study, notes=[])
+        texts = {name: write([table], self._config, form, study) for name, form in _COPIED_AS.items()}
+        comments = "".join(f"% {' '.join(note.split())}\n" for note in study.notes)
+        return texts | {"LaTeX": comments + texts["LaTeX"]}
+
     def _scene(self, place: int, gallery: Gallery, selected: dict[tuple[int, str], SelectedView]) -> Json:
         scene, views, methods = self._study.scenes[place], self._scenes[place], self._study.methods
-        table = self._builder.scene_table(scene)
+        table = self._scene_tables[place]
         return {
             "name": views.title,
             "table": self._table(table),
@@ -114,6 +127,8 @@ class Document:
         own = [p.entry for p in self._study.placements if (p.method, p.dataset, p.scene) == (method.name, *scene)]
         problem = next((entry.problem for entry in own if entry.problem), None)
         reason = f"is left out, since {problem}" if problem else f"has no results on {self._study.title(scene)}."
+        if not problem and scene.dataset in method.quoted:
+            reason = f"has only a quoted mean over {scene.dataset}."
         return {"name": method.name, "reason": f"{method.label} {reason}"}
 
     def _result(self, views: SceneViews, method: int, table: Table) -> Json:
@@ -139,20 +154,26 @@ class Document:
         views, methods = self._scenes[scene], self._study.methods
         layers, missing = gallery.layers.get((scene, name), {}), gallery.missing[scene, name]
         records = [record for method in views.entries if (record := views.view(method, name))]
-        shown = selected.method if selected and selected.method is not None else next(iter(layers), None)
-        why = " ".join(list(missing.values())[:3])
-        if len(missing) < len(views.entries):
-            why = _OVER_BUDGET if selected else _NOT_SELECTED
+        why = _OVER_BUDGET if selected else _NOT_SELECTED
+        if len(missing) == len(views.entries):
+            why = " ".join(list(missing.values())[:3])
+        opened = selected.method if selected else None
+        pictured = layers.get(min(layers, default=0) if opened is None else opened)
+
+        def images(method: int) -> Json:
+            if method in layers:
+                return {"name": methods[method].name, **msgspec.to_builtins(layers[method])}
+            return {"name": methods[method].name, "missing": missing.get(method, why)}
+
         return {
             "name": name,
             "time": next((record.time for record in records if record.time is not None), None),
             "reference": not layers or any(own.gt for own in layers.values()),
             "reason": selected.reason if selected else "",
-            "method": methods[selected.method].name if selected and selected.method is not None else None,
-            "thumbnail": layers[shown].thumbnail if shown is not None and shown in layers else None,
+            "method": None if opened is None else methods[opened].name,
+            "thumbnail": pictured.thumbnail if pictured else None,
             "missing": None if layers else why,
-            "images": [{"name": methods[method].name, **msgspec.to_builtins(own)} for method, own in layers.items()]
-            + [{"name": methods[method].name, "missing": reason} for method, reason in missing.items() if layers],
+            "images": [images(method) for method in views.entries] if layers else [],
         }
 
 
@@ -162,6 +183,13 @@ def _methods(methods: list[Method]) -> list[Json]:
         {"name": method.name, "label": method.label, "short": short, "colour": colour(place), "shape": place % _SHAPES}
         for place, (method, short) in enumerate(zip(methods, shorts, strict=True))
     ]
+
+
+def _joined(tables: list[Table]) -> Table:
+    """The columns of tables that have the same rows."""
+    lines = zip(*(table.rows for table in tables), strict=True)
+    rows = [Row(line[0].method, [cell for row in line for cell in row.cells]) for line in lines]
+    return Table("", [column for table in tables for column in table.columns], rows)
 
 
 def _quantity(quantity: Quantity) -> Json:

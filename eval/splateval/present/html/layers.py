@@ -68,7 +68,7 @@ class LayerMaker:
     def __init__(self, options: ImageOptions, views: int) -> None:
         self._makers = {kind: MapMaker([kind], options.weights, views) for kind in options.maps}
 
-    def make(self, images: ViewImages, signatures: Sequence[Signature]) -> tuple[Layers, Files]:
+    def make(self, images: ViewImages, signatures: Sequence[Signature], with_maps: bool) -> tuple[Layers, Files]:
         """The images as they were saved, and maps of them as they were scored."""
         scene, view = images
         saved, files = images.load(), Files()
@@ -80,13 +80,14 @@ class LayerMaker:
         layers.box = _box(scored, scored.render, render.size)
         if scored.mask is not None:
             layers.mask = files.add(_mask_outline(scored.mask))
+        makers = self._makers if with_maps else {}
         if not view.gt:
-            layers.maps = [Map(kind, missing="A map needs a ground truth.") for kind in self._makers]
+            layers.maps = [Map(kind, missing="A map needs a ground truth.") for kind in makers]
             return layers, files
         layers.gt = files.add(
             _lossless(scene, view, view.gt, Image.fromarray(displayable(saved.truth, saved.data_range)))
         )
-        for kind, maker in self._makers.items():
+        for kind, maker in makers.items():
             try:
                 values = maker.maps(scored, signatures)[kind]
             except NotApplicableError as error:

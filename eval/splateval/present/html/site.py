@@ -14,7 +14,7 @@ from splateval.files import write_atomically
 from splateval.present.html.document import Document, Json
 from splateval.present.html.gallery import Gallery
 from splateval.present.html.options import ImageOptions
-from splateval.present.html.view_selection import SelectedView, select_views
+from splateval.present.html.view_selection import SelectedView, select_views, worst_views
 from splateval.present.tables.config import TableConfig
 from splateval.study.model import Study
 from splateval.study.views import SceneViews
@@ -41,9 +41,10 @@ def write_report(
         raise InputError(f"{page} exists and is not a report of splateval. Name another folder.")
     scenes = [SceneViews(study, scene, config.split) for scene in study.scenes]
     document = Document(study, config, scenes)
+    worst = worst_views(scenes, study) if selected is None else []
     selected = select_views(scenes, study) if selected is None else selected
     gallery = Gallery(folder, study, scenes, options)
-    gallery.fill(selected, advanced)
+    gallery.fill(selected, worst, advanced)
     data = document.as_json(gallery, selected) | {"title": folder.resolve().name, "gate": gate}
     write_atomically({page: _page(data).encode(errors="replace")})
     gallery.finish()

@@ -1,7 +1,6 @@
 """Finds the views that are worth a look, and orders all views by their claim to the image budget."""
 
 import math
-from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -52,8 +51,17 @@ def select_views(scenes: list[SceneViews], study: Study) -> list[SelectedView]:
     per_scene = []
     for place, views in enumerate(scenes):
         reasons = _notable_views(views, study)
-        names = dict.fromkeys([*reasons, *_worst_views(views, study), *views.names])
+        names = dict.fromkeys([*reasons, *(worst.view for worst in _worst_views(place, views, study)), *views.names])
         per_scene.append([SelectedView(place, name, reasons.get(name, "")) for name in names])
+    return _in_turns(per_scene)
+
+
+def worst_views(scenes: list[SceneViews], study: Study) -> list[SelectedView]:
+    """Those that the charts ring, each with its method. The scenes take turns."""
+    return _in_turns([_worst_views(place, views, study) for place, views in enumerate(scenes)])
+
+
+def _in_turns(per_scene: list[list[SelectedView]]) -> list[SelectedView]:
     return [view for turn in zip_longest(*per_scene) for view in turn if view]
 
 
@@ -76,8 +84,11 @@ def _notable_views(views: SceneViews, study: Study) -> dict[str, str]:
     return reasons
 
 
-def _worst_views(views: SceneViews, study: Study) -> Iterator[str]:
-    """Those that the charts ring."""
-    for quantity in image_metrics(study):
-        for method in views.entries:
-            yield from worst_first(views.scores(method, quantity.key), bool(quantity.info.higher_is_better))[:1]
+def _worst_views(place: int, views: SceneViews, study: Study) -> list[SelectedView]:
+    worst = (
+        SelectedView(place, name, method=method)
+        for quantity in image_metrics(study)
+        for method in views.entries
+        for name in worst_first(views.scores(method, quantity.key), bool(quantity.info.higher_is_better))[:1]
+    )
+    return list(dict.fromkeys(worst))

@@ -7,8 +7,17 @@ export const TRUTH = "*gt*";
 
 export const named = (items, name) => items.find((item) => item.name === name);
 
+// Without those whose numbers are only quoted means.
+export const sceneMethods = data.methods
+  .map(({ name }) => name)
+  .filter((name) => data.scenes.some((scene) => named(scene.results, name)));
+
 // One method's values of one metric on a scene, with their marks. Undefined if it has none.
 export const scoresOf = (scene, method, metric) => named(named(scene.results, method)?.metrics ?? [], metric);
+
+// The ground truth is there if any method's images are.
+export const hasImage = (view, method) =>
+  method === TRUTH ? !view.missing : Boolean(named(view.images, method)?.render);
 
 // JSON has no infinity, so such a value arrives as text.
 export const number = (value) => (value === null || value === undefined ? null : Number(value));

@@ -1,6 +1,6 @@
 // The one state, from which every page is drawn. The address holds all of it, by names.
 
-import { data, named } from "./data.js";
+import { data, hasImage, named } from "./data.js";
 
 // These follow the reader from page to page.
 const KEPT = ["method", "against", "metric", "map", "layout", "hide"];
@@ -41,10 +41,12 @@ function readAddress() {
 // The address of another page, or of another place on it.
 export function link(place) {
   const kept = Object.fromEntries(KEPT.map((name) => [name, state[name]]));
-  // A link leads neither to a method against itself, nor to a method that its scene lacks.
-  const absent = named(data.scenes, place.scene)?.absent ?? [];
-  if (named(absent, kept.method)) kept.method = null;
-  if (named(absent, kept.against) || kept.against === place.method) kept.against = null;
+  // A link leads neither to a method against itself, nor to a method that its scene or its view lacks.
+  const scene = named(data.scenes, place.scene);
+  const view = place.view && named(scene?.views ?? [], place.view);
+  const lacks = (method) => named(scene?.absent ?? [], method) || (view && !view.missing && !hasImage(view, method));
+  if (lacks(kept.method)) kept.method = null;
+  if (lacks(kept.against) || kept.against === place.method) kept.against = null;
   return address({ page: place.page, scene: place.scene, view: place.view, ...kept, ...place });
 }
 

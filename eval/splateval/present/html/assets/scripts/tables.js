@@ -29,6 +29,22 @@ function headCell({ id, label, by, below, class: kind }) {
   return element("th", { scope: "col", class: kind, "aria-sort": order }, sort, below);
 }
 
+// What follows a number takes the room of the widest in its column, so that the digits line up.
+function alignNumbers(body) {
+  for (const kind of [".marks", ".rest"]) {
+    const columns = [];
+    for (const node of body.querySelectorAll(kind)) {
+      const place = node.closest("td").cellIndex;
+      columns[place] ??= [];
+      columns[place].push(node);
+    }
+    for (const nodes of Object.values(columns)) {
+      const texts = [...new Set(nodes.map((node) => node.textContent))].join("\n");
+      for (const node of nodes) node.dataset.room = texts;
+    }
+  }
+}
+
 // A column has a `label` and `show(row)`. With an `id` and `by(row)`, it can be sorted. `above` is a row of headings.
 export function table(columns, rows, { above, kind = "" } = {}) {
   const by = columns.find((column) => column.by && column.id === state.sort)?.by;
@@ -42,12 +58,17 @@ export function table(columns, rows, { above, kind = "" } = {}) {
     );
   const head = element("thead", {}, above, element("tr", {}, columns.map(headCell)));
   const body = element("tbody", {}, (by ? sorted(rows, by) : rows).map(line));
+  alignNumbers(body);
   const node = element("table", { class: kind, style: `--columns: ${columns.length}` }, head, body);
   return element("div", { class: "scroll", tabindex: 0 }, node);
 }
 
 export function cellText({ text, marks, rest, rank }) {
-  return [element("span", { class: `rank-${rank ?? 0}` }, text + marks), element("small", {}, rest)];
+  return [
+    element("span", { class: `rank-${rank ?? 0}` }, text),
+    element("i", { class: "marks" }, marks),
+    element("small", { class: "rest" }, rest),
+  ];
 }
 
 export const groupTitle = ({ group, scene }) =>
@@ -76,6 +97,7 @@ export function rankedTable(source, { title = source.title, grouped = !source.fl
     id: `${column.group} ${column.label}`,
     label: source.flat ? groupTitle(column) : heading(column),
     by: source.flat && column.scene ? undefined : (row) => number(row.cells[place].value),
+    class: source.rows.some((row) => row.cells[place].rest) ? "spread" : null,
     show: (row) => cellText(row.cells[place]),
   }));
   if (source.repeats) columns.push({ label: "n", show: (row) => row.runs });
@@ -84,7 +106,8 @@ export function rankedTable(source, { title = source.title, grouped = !source.fl
     show: (row) => row.checks.includes(key) && "\u2713",
   }));
   const corner = [element("td"), checks.map(() => element("td"))];
-  const groupCell = (run) => element("th", { colspan: run.places.length, class: "group" }, groupTitle(run));
+  const groupCell = (run) =>
+    element("th", { colspan: run.places.length, class: "group" }, element("span", {}, groupTitle(run)));
   const above = grouped && element("tr", {}, corner, columnGroups(source.columns).map(groupCell));
   const method = { label: "Method", show: (row) => methodLabel(row.method) };
   return [

@@ -1,6 +1,6 @@
 // A metric over the views of a scene. The nearest point names itself, and a click opens its view.
 
-import { heading, printed, signed, timeStamp, viewTitle } from "../data.js";
+import { hasImage, heading, printed, signed, timeStamp, viewTitle } from "../data.js";
 import { element, svg } from "../dom.js";
 import { marker, methodLabel } from "../methods.js";
 import { go } from "../state.js";
@@ -13,11 +13,11 @@ const MOST_VIEW_LABELS = 4;
 
 const position = ({ x, y }) => `left: ${x}%; bottom: ${y}%`;
 
-function line({ method, points, marks }) {
+function line({ method, points }, dashed) {
   const steps = points.map(
     ({ x, y, index }, place) => `${points[place - 1]?.index === index - 1 ? "L" : "M"}${x} ${100 - y}`,
   );
-  return svg("path", { d: steps.join(""), stroke: method.colour, class: marks ? "marked" : null });
+  return svg("path", { d: steps.join(""), stroke: method.colour, class: dashed ? "marked" : null });
 }
 
 function rings(curves, views, metric) {
@@ -89,8 +89,8 @@ function listen(plot, curves, describe, open) {
 }
 
 // Each of `series` has a `method`, its `marks`, one of `values` for each view, and the index of its `worst`.
-// With `relative`, the values are differences.
-export function curveChart(scene, metric, series, relative) {
+// With a `base`, the values are differences from that method.
+export function curveChart(scene, metric, series, base) {
   const { views } = scene;
   const scale = axis(
     series.flatMap(({ values }) => values),
@@ -109,7 +109,8 @@ export function curveChart(scene, metric, series, relative) {
       y: scale.at(value),
     }));
     curve.points = points.filter(({ value }) => value !== null);
-    curve.path = line(curve);
+    // A mark that all methods share sets none of them apart.
+    curve.path = line(curve, own.marks && series.some(({ marks }) => marks !== own.marks));
     return curve;
   });
   const markers = ({ method, points }) => points.map((point) => marker(method, position(point)));
@@ -129,11 +130,14 @@ export function curveChart(scene, metric, series, relative) {
   const describe = ({ curve, index, value }) => [
     methodLabel(curve.method.name),
     element("div", {}, viewTitle(views[index])),
-    element("b", {}, `${metric.label} ${(relative ? signed : printed)(value, metric.decimals)}${curve.marks}`),
-    views[index].missing && element("div", { class: "muted" }, "no image in this report"),
+    element("b", {}, `${metric.label} ${(base ? signed : printed)(value, metric.decimals)}${curve.marks}`),
+    !hasImage(views[index], curve.method.name) && element("div", { class: "muted" }, "no image in this report"),
   ];
-  const open = ({ curve, index }) =>
-    go({ page: "view", scene: scene.name, view: views[index].name, method: curve.method.name });
+  const open = ({ curve, index }) => {
+    const method = curve.method.name;
+    const rival = base && base !== method && { against: base };
+    go({ page: "view", scene: scene.name, view: views[index].name, method, ...rival });
+  };
   listen(plot, curves, describe, open);
   const labels = [tickLabels(scale.ticks, "bottom"), plot, tickLabels(viewTicks(views, across), "left")];
   return element("figure", { class: "curves" }, labels);

@@ -8,7 +8,7 @@ import { cellText, columnGroups, groupTitle, table } from "../tables.js";
 import { axis, gridLines, tickLabels } from "./axis.js";
 import { withTooltip } from "./tooltip.js";
 
-const CHARTS_IN_A_LINE = 3;
+const phone = matchMedia("(max-width: 760px)");
 
 const track = (scale, ...children) => element("div", { class: "track" }, gridLines(scale.ticks, "left"), children);
 
@@ -58,7 +58,7 @@ export function meanCharts(source) {
   return columnGroups(source.columns).flatMap((run) => {
     const [places, lines] = [run.places.filter(hasGap), []];
     while (places.length > 0) {
-      const columns = places.splice(0, CHARTS_IN_A_LINE).flatMap((place) => meanColumns(source, place));
+      const columns = places.splice(0, phone.matches ? 1 : 3).flatMap((place) => meanColumns(source, place));
       lines.push(table([method, ...columns], source.rows, { kind: "dots" }));
     }
     return lines.length > 0 ? [element("h3", {}, groupTitle(run)), lines] : [];

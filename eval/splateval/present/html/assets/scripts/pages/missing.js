@@ -20,7 +20,7 @@ function missing(pages) {
   }
   for (const field of ["method", "against", "base"]) {
     const name = state[field];
-    if (name && name !== TRUTH && !named(data.methods, name))
+    if (name && (name !== TRUTH || field === "base") && !named(data.methods, name))
       return [`The method ${name}`, { ...state, [field]: null }];
   }
   if (state.metric && !named(data.metrics, state.metric))

@@ -25,7 +25,7 @@ function charts(scene) {
   const names = scene.results.map((result) => result.name);
   const hasViews = (name) => scoresOf(scene, name, metric.name)?.spread;
   const [having, lacking] = [names.filter(hasViews), names.filter((name) => !hasViews(name))];
-  const base = state.base && scoresOf(scene, state.base, metric.name);
+  const base = having.includes(state.base) && scoresOf(scene, state.base, metric.name);
   const unlike = base ? having.filter((name) => !base.peers.includes(name)) : [];
   const shown = having.filter((name) => isVisible(name) && !unlike.includes(name));
   const series = shown
@@ -39,12 +39,14 @@ function charts(scene) {
       metricTabs(),
       having.length > 1 && chooser("Show", bases, base ? state.base : "", (name) => change({ base: name || null })),
     ),
+    state.base && !base && message(`${labels([state.base])} has no ${metric.label} values to take differences from.`),
     lacking.length > 0 && message(`There are no ${metric.label} values of single views for ${labels(lacking)}.`),
     unlike.length > 0 && message(`Not drawn, since views, ground truth or convention differ: ${labels(unlike)}.`),
     having.length > 1 && methodKey(having),
-    series.length > 0 && [curveChart(scene, metric, series, Boolean(base)), spreadChart(scene, metric, shown)],
+    series.length > 0 && [curveChart(scene, metric, series, base && state.base), spreadChart(scene, metric, shown)],
     muted(
-      "A ring marks each method's worst view. Boxes span the quartiles.",
+      !base && "A ring marks each method's worst view. ",
+      "Boxes span the quartiles.",
       repeated && " Each value is the mean over the repeated runs.",
     ),
   );

@@ -1,23 +1,22 @@
 // One method against another: scene by scene, and the views that it wins and loses.
 
 import { button, chooser, controls } from "../controls.js";
-import { data, gap, heading, named, number, printed, scoresOf, signed, viewTitle } from "../data.js";
+import { data, gap, heading, named, number, printed, sceneMethods, scoresOf, signed, viewTitle } from "../data.js";
 import { card, element, message, muted } from "../dom.js";
 import { chosenMethod, methodLabel, methodOf, methodOptions, metricTabs } from "../methods.js";
 import { change, link, settle, state } from "../state.js";
 import { cellText, table } from "../tables.js";
 
 const FIRST_VIEWS = 15;
+const UNLIKE = "views, ground truth or convention differ.";
 
 // Why the two cannot be set against each other on this scene, if they cannot.
 function obstacle(scene, pair, metric) {
   for (const name of pair) {
-    if (!named(scene.results, name)) return `${methodOf(name).short} has no results`;
-    if (!scoresOf(scene, name, metric.name)) return `${methodOf(name).short} has no ${metric.label}`;
+    if (!named(scene.results, name)) return named(scene.absent, name).reason;
+    if (!scoresOf(scene, name, metric.name)) return `${methodOf(name).short} has no ${metric.label}.`;
   }
-  return scoresOf(scene, pair[0], metric.name).peers.includes(pair[1])
-    ? null
-    : "views, ground truth or convention differ";
+  return scoresOf(scene, pair[0], metric.name).peers.includes(pair[1]) ? null : UNLIKE;
 }
 
 function contest(metric, [a, b]) {
@@ -37,19 +36,21 @@ function compareScene(scene, pair, metric) {
   return { scene, sides, views, ...contest(metric, means) };
 }
 
-// The Overview's means of whole datasets, where each of their scenes can be compared.
+// The Overview's means of whole datasets. They have a gap if the Overview ranks them, or each of their scenes has one.
 function compareDatasets(rows, pair, metric) {
   const { columns, rows: methods } = data.chartTable;
   return columns.flatMap((column, place) => {
-    const own = column.scenes.map((name) => rows.find(({ scene }) => scene.name === name));
     const cells = pair.map((name) => methods.find(({ method }) => method === name).cells[place]);
-    const isWhole = own.every((row) => row && !row.reason) && cells.every(({ value }) => value !== null);
-    if (column.scene || column.metric !== metric.name || !isWhole) return [];
-    const [sides, means] = [
-      cells.map((mean) => ({ mean, marks: mean.marks })),
-      cells.map(({ value }) => number(value)),
-    ];
-    return { dataset: column.group, sides, views: own.flatMap(({ views }) => views), ...contest(metric, means) };
+    if (state.scene || column.scene || column.metric !== metric.name) return [];
+    if (cells.some(({ value }) => value === null)) return [];
+    const own = rows.filter(({ scene }) => column.scenes.includes(scene.name));
+    const sides = cells.map((mean) => ({ mean, marks: mean.marks }));
+    const row = { dataset: column.group, sides, views: own.flatMap(({ views }) => views) };
+    const isRanked = methods.some((method) => method.cells[place].rank);
+    if (!isRanked && (own.length === 0 || own.some(({ reason }) => reason)))
+      return { ...row, reason: UNLIKE, gain: null };
+    const means = cells.map(({ value }) => number(value));
+    return { ...row, ...contest(metric, means) };
   });
 }
 
@@ -73,9 +74,8 @@ function meanTable(scenes, pair, metric) {
       : element("a", { href: link({ page: "scene", scene: scene.name }) }, scene.name);
   const mean = (name, side) => ({
     label: methodLabel(name),
-    class: "wrap",
-    show: ({ sides }) =>
-      sides[side] ? cellText({ ...sides[side].mean, marks: sides[side].marks, rank: 0 }) : "\u2013",
+    class: "wrap mean",
+    show: ({ sides }) => cellText({ text: "\u2013", ...sides[side]?.mean, marks: sides[side]?.marks, rank: 0 }),
   });
   const won = ({ reason, views }) => {
     if (reason) return element("span", { class: "flag" }, `Not compared: ${reason}`);
@@ -85,10 +85,12 @@ function meanTable(scenes, pair, metric) {
     { label: "Scene", show: anchor },
     ...pair.map(mean),
     ...gapColumns(rows, metric, "gap"),
-    { label: "Views won", class: "text", show: won },
+    { label: rows.some(({ views }) => views.length > 0) && "Views won", class: "text", show: won },
   ];
-  const caveats = new Set(scenes.flatMap(({ scene }) => scene.caveats));
-  return card(heading(metric), table(columns, rows), caveats.size > 0 && muted([...caveats].join(" ")));
+  // A caveat starts with its mark, unless it holds for the whole report.
+  const marks = rows.flatMap(({ sides }) => sides.map((side) => side?.marks)).join("");
+  const caveats = data.caveats.filter((sentence) => /^\w/.test(sentence) || marks.includes(sentence[0]));
+  return card(heading(metric), table(columns, rows), caveats.length > 0 && muted(caveats.join(" ")));
 }
 
 function viewTable(title, sign, views, [method, against], metric) {
@@ -116,8 +118,9 @@ export function versusPage() {
   if (data.metrics.length === 0 || data.methods.length < 2) {
     return { title, nodes: [element("h1", {}, title), message("This needs two methods, and a metric to compare by.")] };
   }
-  const method = chosenMethod(data.methods[1].name);
-  const others = data.methods.map(({ name }) => name).filter((name) => name !== method);
+  const names = [...new Set([...sceneMethods, ...data.methods.map(({ name }) => name)])];
+  const method = chosenMethod(names[1]);
+  const others = names.filter((name) => name !== method);
   const pair = [method, others.includes(state.against) ? state.against : others[0]];
   Object.assign(state, { method, against: pair[1] });
   settle({ metric: data.metrics[0].name });
@@ -138,12 +141,13 @@ export function versusPage() {
       metricTabs(),
     ),
     meanTable(rows, pair, metric),
-    element(
-      "div",
-      { class: "halves" },
-      viewTable("Best wins", 1, views, pair, metric),
-      viewTable("Worst losses", -1, views, pair, metric),
-    ),
+    views.length > 0 &&
+      element(
+        "div",
+        { class: "halves" },
+        viewTable("Best wins", 1, views, pair, metric),
+        viewTable("Worst losses", -1, views, pair, metric),
+      ),
   ];
   return { title: pair.map((name) => methodOf(name).short).join(" against "), nodes };
 }

@@ -1,7 +1,7 @@
 // The viewer: one view of a scene, with its images, maps and scores.
 
 import { button, chooser, controls, group, tabs } from "../controls.js";
-import { data, heading, named, number, printed, scoresOf, TRUTH, viewTitle } from "../data.js";
+import { data, hasImage, heading, named, number, printed, scoresOf, TRUTH, viewTitle } from "../data.js";
 import { card, element, muted } from "../dom.js";
 import { doubts, methodKey, methodLabel, methodOptions } from "../methods.js";
 import { change, link, settle, state } from "../state.js";
@@ -128,7 +128,8 @@ export function viewPage() {
   const scene = named(data.scenes, state.scene);
   const view = named(scene.views, state.view);
   const index = scene.views.indexOf(view);
-  const names = scene.results.map(({ name }) => name);
+  const all = scene.results.map(({ name }) => name);
+  const names = view.missing ? all : all.filter((name) => hasImage(view, name));
   const other = (taken, sources) => sources.find((name) => name !== taken) ?? taken;
   settle({ method: other(state.against, names) });
   settle({ against: other(state.method, view.reference ? [TRUTH, ...names] : names) });

@@ -1,7 +1,7 @@
 // What the viewer's buttons and keys do.
 
 import { copy } from "../clipboard.js";
-import { data, named, TRUTH } from "../data.js";
+import { data, hasImage, named, sceneMethods, TRUTH } from "../data.js";
 import { change, go, state } from "../state.js";
 import { Stage } from "./stage.js";
 
@@ -15,7 +15,7 @@ const scene = () => named(data.scenes, state.scene);
 export const openView = (view) => go({ ...state, view: view.name });
 
 export function stepView(step, { withImages = false } = {}) {
-  const views = scene().views.filter((view) => !withImages || !view.missing || view.name === state.view);
+  const views = scene().views.filter((view) => !withImages || hasImage(view, state.method) || view.name === state.view);
   const index = views.findIndex((view) => view.name === state.view);
   if (views.length > 1) openView(views.at((index + step) % views.length));
 }
@@ -50,7 +50,7 @@ function stepMethod(step) {
 
 const sideways = (step) => () => (stage.isZoomedIn ? stage.pan(step * PAN_PIXELS, 0) : stepView(step));
 const upright = (step) => () => stage.isZoomedIn && stage.pan(0, step * PAN_PIXELS);
-const leftImages = [...data.methods.map(({ name }) => name), TRUTH].slice(0, 9);
+const leftImages = [...sceneMethods, TRUTH].slice(0, 9);
 
 export const KEYS = {
   ...Object.fromEntries(leftImages.map((method, index) => [index + 1, () => change({ method })])),

@@ -17,6 +17,11 @@ function scoredRegion({ box, mask }) {
   return [...(mask ? [{ source: mask, box }] : []), ...(box ? [{ box }] : [])];
 }
 
+function whyNoMap() {
+  if (!named(data.maps, state.map)) return `This report has no ${state.map} maps.`;
+  return "This map did not fit into the report. Build it with a larger --budget, or --all-views.";
+}
+
 function methodPane(scene, index, name) {
   const view = scene.views[index];
   const mapped = data.metrics.find((metric) => metric.name.toLowerCase().startsWith(state.map));
@@ -24,11 +29,13 @@ function methodPane(scene, index, name) {
   const scores = scoresOf(scene, name, metric?.name);
   const value = number(scores?.values[index]);
   const score = value !== null && element("b", {}, `${metric.label} ${printed(value, metric.decimals)}${scores.marks}`);
-  const pane = { label: [methodLabel(name), score], alt: methodOf(name).label };
+  const runs = named(scene.results, name)?.runs;
+  const mean = score && runs > 1 && element("span", {}, `mean of ${runs} runs`);
+  const pane = { label: [methodLabel(name), score, mean], alt: methodOf(name).label };
   const images = named(view.images, name);
   if (!images?.render) return { ...pane, missing: named(scene.absent, name)?.reason ?? images?.missing };
   const map = state.map && named(images.maps, state.map);
-  if (state.map && !map?.source) return { ...pane, missing: map?.missing ?? `This report has no ${state.map} maps.` };
+  if (state.map && !map?.source) return { ...pane, missing: map?.missing ?? whyNoMap() };
   const below = !map || map.box ? [{ source: images.render }] : [];
   const above = map ? [{ source: map.source, box: map.box }] : [];
   return { ...pane, size: images.size, layers: [...below, ...above, ...scoredRegion(images)] };
@@ -43,6 +50,15 @@ function truthPane(view, images) {
   return { ...pane, size: images.size, layers: [{ source: images.gt }, ...scoredRegion(images)] };
 }
 
+// Panes that lack their image for the same reason become one, which leaves the room to the images.
+function merged(panes) {
+  const notices = [...new Set(panes.map(({ missing }) => missing).filter(Boolean))].map((missing) => {
+    const alike = panes.filter((pane) => pane.missing === missing);
+    return alike.length > 1 ? { missing, label: element("span", {}, `${alike.length} methods`) } : alike[0];
+  });
+  return [...panes.filter(({ missing }) => !missing), ...notices];
+}
+
 export function panesOf(scene, index) {
   const view = scene.views[index];
   if (view.missing) return [{ missing: view.missing }];
@@ -51,10 +67,10 @@ export function panesOf(scene, index) {
     const names = scene.results.map(({ name }) => name).filter(isVisible);
     const truths = loaded.filter(({ name, gt }) => gt && (names.includes(name) || names.length === 0));
     const distinct = truths.filter((images) => truths.find(({ gt }) => gt === images.gt) === images);
-    return [
+    return merged([
       ...names.map((name) => methodPane(scene, index, name)),
       ...distinct.map((images) => truthPane(view, images)),
-    ];
+    ]);
   }
   const sides = [...new Set([state.method, state.against])];
   const beside = loaded.find(({ name }) => sides.includes(name)) ?? loaded[0];

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from splateval.errors import InputError
 from splateval.store.readers.costs import read_costs
 from support.stored import plain_results, ply, sized, write
 
@@ -41,6 +42,12 @@ def test_forks(tmp_path, properties, files, expected):
     for name, size in files.items():
         sized(tmp_path / name, size)
     assert costs(tmp_path) == expected and costs(tmp_path, "ours_7000_pruned") == {}
+
+
+def test_a_ply_that_was_cut_off_has_no_size(tmp_path):
+    ply(tmp_path / CLOUD / "point_cloud.ply", 1000, 11_000, ("x", "y", "z"))
+    with pytest.raises(InputError, match="too short for its 1,000 vertices"):
+        costs(tmp_path)
 
 
 def test_an_export_has_its_own_size(tmp_path):

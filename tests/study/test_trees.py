@@ -22,7 +22,7 @@ METHODS = ["base", "mine_v2", "0.004", "run1", "run2", "budget_1000", "res1600",
 LAYOUTS = [
     "{method}/{scene}", "{scene}/{method}", "{dataset}/{scene}/{method}", "{method}/{dataset}/{scene}",
     "{scene}_{method}", "{dataset}/{scene}/{method}/{stamp}", "exp/{method}/{scene}/out",
-    "{random}", "{method}/{random}",
+    "{random}", "{method}/{random}", "{method}/{scene}_{stamp}", "{method}_{dataset}/{scene}",
 ]  # fmt: skip
 SEEDS = range(60)
 
@@ -79,15 +79,18 @@ def test_no_table_is_wrong_and_nothing_vanishes(tmp_path, seed):
     study, numbers = summarise(tmp_path / "output", runs)
     assert set().union(*numbers) == set(runs)
     for behind, value in numbers.items():
-        assert len({run.method for run in behind}) == 1
+        methods = {run.method for run in behind}
+        assert len(methods) == 1
         scenes = {run.scene for run in behind}
         means = [statistics.mean(run.psnr for run in behind if run.scene == scene) for scene in scenes]
         assert value == pytest.approx(statistics.mean(means))
-        if len(scenes) > 1:
+        # One truck_base among new scenes may be a new scene too, as living_room is.
+        is_unconfirmed = (layout, facts, methods) == ("{scene}_{method}", ("pixels",), {run.method for run in runs})
+        if len(scenes) > 1 and not is_unconfirmed:
             (dataset,) = {run.dataset for run in behind}
             assert not dataset or scenes == set(DATASETS[dataset])
     assert bool(study.errors) == (UNKNOWN_SCENE in study.scenes)
-    if "source" in facts and "random" not in layout:
+    if "source" in facts and "random" not in layout and "_{dataset}" not in layout:
         assert {method.name for method in study.methods} == {run.method for run in runs} or len(study.methods) == 1
 
 
@@ -106,3 +109,17 @@ def test_adding_a_method_changes_no_other_number(tmp_path, seed):
         assert len({run.method for run in behind}) == 1
     benchmarks = [behind for behind in before if all(run.dataset for run in behind) and len(others) < len(runs) - 1]
     assert all(behind in after for behind in benchmarks)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:22])
+def test_a_stray_folder_enters_no_benchmarks_number(tmp_path, seed):
+    runs, facts, _ = generate(seed + 2000)
+    save(tmp_path / "output", runs, facts)
+    before = summarise(tmp_path / "output", runs)[1]
+    draw = random.Random(seed)
+    model = draw.choice([run for run in runs if run.dataset])
+    stray = model._replace(folder=draw.choice(["debug", model.folder + "/old", model.folder + "_bak"]), psnr=5)
+    save(tmp_path / "output", [stray], facts)
+    after = summarise(tmp_path / "output", [*runs, stray])[1]
+    assert {behind for behind in after if stray in behind} == {frozenset([stray])}
+    assert all(after.get(behind) == value for behind, value in before.items() if all(run.dataset for run in behind))

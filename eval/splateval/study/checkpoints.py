@@ -1,7 +1,8 @@
 """Which checkpoint of each run counts, and which runs end at another than the rest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from statistics import multimode
 
 from splateval.errors import InputError
 from splateval.store.readers.entry import Entry
@@ -47,8 +48,8 @@ def mark_odd_steps(study: Study, declared: Collection[str], steps_elsewhere: Cou
         for scene, runs in method.runs.items():
             datasets[scene.dataset][method.name] += [entry for entry in runs if entry.step is not None]
     for by_method in datasets.values():
-        own = {name: _usual(Counter(rounded(e.step or 0) for e in runs)) for name, runs in by_method.items() if runs}
-        usual = _usual(Counter(own.values())) if own else None
+        own = {name: _usual(rounded(entry.step or 0) for entry in runs) for name, runs in by_method.items() if runs}
+        usual = _usual(own.values()) if own else None
         for name, step in own.items():
             for entry in by_method[name]:
                 if rounded(entry.step or 0) != step:
@@ -60,6 +61,6 @@ def mark_odd_steps(study: Study, declared: Collection[str], steps_elsewhere: Cou
         study.note(f"this mixes checkpoints: {listing(dict.fromkeys(odd))}. Choose one with --checkpoint.")
 
 
-def _usual(steps: Counter[int]) -> int:
+def _usual(steps: Iterable[int]) -> int:
     """The most frequent, and of those the latest."""
-    return max(steps, key=lambda step: (steps[step], step))
+    return max(multimode(steps))

@@ -37,7 +37,7 @@ def load_study(config: StudyConfig, show_checkpoints: bool = False, ignore: Coll
         checkpoint = "all" if is_alone else "last"
     check_exists(study.placements, checkpoint)
     scenes = _chosen_scenes(study.placements, config.scenes)
-    methods = _each_checkpoint(rows) if checkpoint == "all" else _one_each(rows)
+    methods: Rows = _each_checkpoint(rows) if checkpoint == "all" else {name: (name, None) for name in rows}
     options = _chosen_methods(methods, config.method_configs() or {"*": MethodConfig()}, study)
     steps: Counter[tuple[str, int]] = Counter()
     for name, given in options.items():
@@ -87,10 +87,6 @@ def _chosen_scenes(placements: list[Placement], names: list[str]) -> list[str]:
     return wanted
 
 
-def _one_each(rows: dict[str, list[Placement]]) -> Rows:
-    return {name: (name, None) for name in rows}
-
-
 def _each_checkpoint(rows: dict[str, list[Placement]]) -> Rows:
     entries = {name: [p.entry for p in row if not p.entry.pending] for name, row in rows.items()}
     all_steps = {entry.step for row in entries.values() for entry in row} - {None}
@@ -98,8 +94,13 @@ def _each_checkpoint(rows: dict[str, list[Placement]]) -> Rows:
     for name, row in entries.items():
         steps = {entry.step: entry for entry in row if entry.step is not None}
         for step in sorted(steps):
-            own = steps[step].name if steps[step].name != name and steps[step].name else str(step)
-            methods[name if len(all_steps) == 1 else own if len(rows) == 1 else f"{name} @{step}"] = name, step
+            if len(all_steps) == 1:
+                label = name
+            elif len(rows) > 1:
+                label = f"{name} @{step}"
+            else:
+                label = str(step) if steps[step].name in ("", name) else steps[step].name
+            methods[label] = name, step
         if not steps:
             methods[name] = name, None
     return methods
@@ -158,7 +159,7 @@ def _fill(study: Study, method: Method, placements: list[Placement]) -> None:
 
 def _one_for_each_run(runs: dict[str, list[Entry]], what: str) -> list[Entry]:
     """A sheet's row that names no run adds to every run."""
-    extras = runs.pop("") if len(runs) > 1 and all(map(is_typed, runs.get("", []))) and "" in runs else []
+    extras = runs.pop("", []) if len(runs) > 1 and all(map(is_typed, runs.get("", []))) else []
     entries = []
     for claimants in runs.values():
         entry, *rivals = joined(claimants)

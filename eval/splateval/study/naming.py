@@ -144,11 +144,12 @@ def _by_known_neighbours(drafts: list[Draft]) -> None:
     beside: dict[str, dict[Draft, tuple[str, ...]]] = defaultdict(dict)
     for draft in (draft for draft in drafts if not draft.is_placed):
         places = range(len(draft.parts) - 1, draft.start - 1, -1)
-        if name := next((draft.parts[place] for place in places if scene_key(draft.parts[place]) in proven), None):
+        name = next((draft.parts[place] for place in places if scene_key(draft.parts[place]) in proven), None)
+        place = next((place for place in places if tuple(draft.parts[:place]) in parents), None)
+        if name:
             take_scene(draft, proven[scene_key(name)], "another result shows that its folder is named after a scene")
-        elif (place := next((place for place in places if tuple(draft.parts[:place]) in parents), None)) is not None:
-            if draft.entry.problem or len(draft.parts) - place - 1 in depths:  # or else it may be a dataset's
-                beside[draft.parts[place]][draft] = tuple(draft.parts[:place])
+        elif place is not None and (draft.entry.problem or len(draft.parts) - place - 1 in depths):  # not a dataset's
+            beside[draft.parts[place]][draft] = tuple(draft.parts[:place])
     for name, found in beside.items():
         for draft in found:
             if len(set(found.values())) > 1 or (draft.entry.problem and not is_generated(name)):
@@ -160,9 +161,7 @@ def _settle_the_rest(drafts: list[Draft]) -> list[str]:
     rest = [draft for draft in drafts if not draft.is_placed and not draft.entry.pending]
     for draft in rest:
         if draft.by_pattern:
-            take_scene(
-                draft, draft.entry.scene or draft.entry.place.name, "--pattern names no scene, so it is its folder's"
-            )
+            take_scene(draft, draft.entry.scene or draft.entry.place.name, "--pattern leaves the scene to its folder")
     rest = [draft for draft in rest if not draft.is_placed]
     if len({tuple(draft.parts) for draft in rest}) > 1:
         for draft in rest:

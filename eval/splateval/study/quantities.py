@@ -1,5 +1,6 @@
 """Chooses the metrics and costs that a study shows, and reads those that lie in the models' folders."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from splateval.errors import InputError
@@ -65,18 +66,14 @@ def _add_declared(study: Study, method: Method, key: str, column: ColumnConfig) 
 
 
 def _add_costs(method: Method, declared: set[str], split: str) -> None:
-    for runs in _by_dataset(method):
+    datasets: dict[str, list[Entry]] = defaultdict(list)
+    for scene, runs in method.runs.items():
+        datasets[scene.dataset] += runs
+    for runs in datasets.values():
         taken = declared | {key for entry in runs for key in (*entry.result.scores, *entry.unclear)}
         for entry in runs:
             found = read_costs(entry.model, entry.name, split) if entry.model else {}
             entry.result.scores |= {key: scores for key, scores in found.items() if key not in taken}
-
-
-def _by_dataset(method: Method) -> list[list[Entry]]:
-    datasets: dict[str, list[Entry]] = {}
-    for scene, runs in method.runs.items():
-        datasets.setdefault(scene.dataset, []).extend(runs)
-    return list(datasets.values())
 
 
 def _note_unknown_costs(study: Study) -> None:

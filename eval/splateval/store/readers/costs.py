@@ -16,6 +16,7 @@ from splateval.store.folder import read_json
 from splateval.store.readers.entry import COSTS, FPS, GAUSSIANS, SIZE, TRAINING, is_number, split_step
 
 _HEADER_BYTES = 1 << 14
+_PROPERTY_BYTES = {b"float": 4, b"float32": 4, b"double": 8, b"int": 4, b"uint": 4, b"short": 2, b"ushort": 2}
 # What the renderers of 4DGaussians and Scaffold-GS load beside the PLY, and what they only keep for training.
 _NETWORKS = re.compile(r"deformation\.pth|\w+_mlp\.pt|embedding_appearance\.pt|checkpoints\.pth")
 _TRAINING_STATE = ("deformation_table.pth", "deformation_accum.pth")
@@ -79,6 +80,10 @@ def _count_gaussians(path: Path) -> int | None:
     found = re.match(rb"ply\s.*?^element vertex (\d+)", header, re.DOTALL | re.MULTILINE)
     if not found:
         raise InputError(f"{path} has no PLY header with a vertex count. Save it again, or leave out the costs.")
+    vertex = header[found.end() :].partition(b"\nelement ")[0]
+    kinds = re.findall(rb"^property (\w+)", vertex, re.MULTILINE) if b"format binary" in header else []
+    if path.stat().st_size < len(header) + int(found[1]) * sum(_PROPERTY_BYTES.get(kind, 1) for kind in kinds):
+        raise InputError(f"{path} is too short for its {int(found[1]):,} vertices. Save or copy it again.")
     return None if b"f_anchor_feat" in header or b"f_offset" in header else int(found[1])
 
 

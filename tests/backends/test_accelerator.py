@@ -20,7 +20,7 @@ from splateval.metrics.table import LPIPS, METRICS
 from support.networks import compute, reference_lpips
 from support.scenes import pair
 
-ON_THE_HOST = {"ISSM", "FLIP"}
+ON_THE_HOST = {"ISSM", "FLIP", "NIQE", "BRISQUE", "VMAF", "Flicker"}
 
 
 class Watch(TorchDispatchMode):

@@ -20,7 +20,7 @@ def test_version_1_opens_whole():
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [('"psnr/1"', '"psnr"', "wrong signature"), ('"format_version": 1', '"format_version": 3', "Upgrade")],
+    [('"psnr/1"', '"psnr"', "not a formula"), ('"format_version": 1', '"format_version": 3', "Upgrade")],
 )
 def test_a_file_that_cannot_be_used_says_why(tmp_path, old, new, cause):
     with pytest.raises(SplatevalError, match=cause):

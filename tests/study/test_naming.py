@@ -81,6 +81,7 @@ TREES = {
     "3DGRUT": "a/truck-0103_101010 -> a truck; a/train-0103_111010 -> a train",
     "stamps before scenes": "a/20240301-101010_truck -> a truck; b/20240302-101010_truck -> b truck",
     "ScanNet++'s cameras": "a from=/d/8b5caf3398/dslr -> a 8b5caf3398; b from=/d/b20a261fdf/dslr -> b b20a261fdf",
+    "a scratch folder for every scene": "a/garden from=/tmp -> a garden; a/stump from=/tmp -> a stump",
     "sparse views": "yard_3v from=/d/yard/3_views -> 3v yard; yard_6v from=/d/yard/6_views -> 6v yard",
     "prepared data": "a/yard from=/d/yard_colmap -> a yard; b/yard from=/d/yard -> b yard",
     "datasets in names": "a_tandt/truck -> a truck; a_db/playroom -> a playroom; b_db/playroom -> b_db playroom",

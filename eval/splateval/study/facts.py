@@ -67,6 +67,8 @@ def source_of(model: Path) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", source) if part]
     while parts and _INNER_FOLDER.fullmatch(parts[-1]):
         parts.pop()
+    if parts and parts[-1].lower() in ("tmp", "temp", "scratch"):  # every scene may have been copied there
+        return []
     return parts[:-1] + [_PREPARED.sub("", name) for name in parts[-1:]]
 
 

@@ -9,8 +9,11 @@ import { change, link, state } from "./state.js";
 
 const names = new Intl.Collator("en", { numeric: true });
 
+// The collator reads decimals as whole numbers, and would put 0.004 before 0.0005.
+const padded = (name) => name.replace(/(?<=\d\.)\d+/g, (decimals) => decimals.padEnd(12, "0"));
+
 function compare(a, b) {
-  if (typeof a === "string") return names.compare(a, b);
+  if (typeof a === "string") return names.compare(padded(a), padded(b));
   return a === b ? 0 : a - b;
 }
 

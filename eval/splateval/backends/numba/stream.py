@@ -14,6 +14,7 @@ from splateval.backends.numba.moments import L2Pooling
 from splateval.backends.numba.pool import ThreadPool
 from splateval.backends.numba.product import ROWS, pack, whole_panels
 from splateval.backends.numba.ring import Ring, allocate_together
+from splateval.backends.numba.spinning import SpinningPool
 from splateval.backends.numba.winograd import WinogradConvolution
 
 Operation = DirectConvolution | WinogradConvolution | MaxPooling | L2Pooling
@@ -50,11 +51,17 @@ class Stream:
         layers = enumerate(network.layers, start=1)
         self._heads = {level: pack(layer.head[None]).ravel() for level, layer in layers if layer.head is not None}
         self._plan: _Plan | None = None
+        self._spinning = SpinningPool(pool.size)
 
     def bands(
-        self, images: Sequence[np.ndarray], gain: np.ndarray, offset: np.ndarray, int16: bool = False
+        self, images: Sequence[np.ndarray], gain: np.ndarray, offset: np.ndarray
     ) -> Iterator[tuple[int, Ring, int, int]]:
         """(level, ring, start, stop) for each band. Its rows stay in the ring until the next is asked for."""
+        return self._bands(self._pool, images, gain, offset, int16=False)
+
+    def _bands(
+        self, pool: ThreadPool, images: Sequence[np.ndarray], gain: np.ndarray, offset: np.ndarray, int16: bool
+    ) -> Iterator[tuple[int, Ring, int, int]]:
         height, width = images[0].shape[:2]
         if self._plan is None or self._plan.key != (len(images), height, width, int16):
             self._plan = None  # frees the old rings first
@@ -69,10 +76,10 @@ class Stream:
                 for image, rows in zip(images, ring.data, strict=True):
                     rows[slots, ring.margin : ring.margin + width] = image[start:stop] * gain + offset
             elif isinstance(operation, WinogradConvolution) and level < len(layers) and layers[level].halves:
-                operation(self._pool, rings[level - 1], ring, start, stop, pooled=rings[level + 1])
+                operation(pool, rings[level - 1], ring, start, stop, pooled=rings[level + 1])
                 pooled_early.add(level + 1)
             elif level not in pooled_early:
-                operation(self._pool, rings[level - 1], ring, start, stop)
+                operation(pool, rings[level - 1], ring, start, stop)
             yield level, ring, start, stop
 
     def distances(self, images: Sequence[np.ndarray], pairs: np.ndarray, comparison: Comparison) -> list[np.ndarray]:
@@ -90,9 +97,9 @@ class Stream:
         heights, widths = map(self._network.lengths, images[0].shape[:2])
         maps = {level: np.empty((len(pairs), heights[level], widths[level]), np.float32) for level in self._heads}
         guards = comparison.inside_root, comparison.outside_root
-        for level, ring, start, stop in self.bands(images, comparison.gain, comparison.offset, int16):
+        for level, ring, start, stop in self._bands(self._spinning, images, comparison.gain, comparison.offset, int16):
             if level in maps:
-                compare_features(self._pool, ring, start, stop, pairs, self._heads[level], *guards, maps[level])
+                compare_features(self._spinning, ring, start, stop, pairs, self._heads[level], *guards, maps[level])
         return list(maps.values())
 
     def _make_plan(self, images: int, height: int, width: int, int16: bool) -> _Plan:

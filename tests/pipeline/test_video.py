@@ -194,3 +194,11 @@ def test_a_dropped_frame_is_no_cut(tmp_path):
 def test_a_video_of_canvases(compare, tmp_path):
     clip = lossless(tmp_path / "a.mp4", [np.hstack(pair) for pair in zip(TRUTHS, RENDERS, strict=True)])
     assert values(compare(clip, "--panels", "gt,render", "--metrics", "PSNR"), "PSNR") == pytest.approx(PSNRS)
+
+
+def test_vmaf_of_rgb_is_that_of_ffmpegs_conversion(compare, tmp_path):
+    sides = {"a": RENDERS[:3], "b": TRUTHS[:3]}
+    clips = [write_video(tmp_path / f"{name}.y4m", frames, "rawvideo") for name, frames in sides.items()]
+    folders = [folder_of(tmp_path / name, frames) for name, frames in sides.items()]
+    expected = values(compare(*clips, "--metrics", "VMAF"), "VMAF")
+    assert values(compare(*folders, "--metrics", "VMAF", "--ordered"), "VMAF") == pytest.approx(expected, abs=0.05)

@@ -31,16 +31,12 @@ def _statistics(result: MethodResult) -> dict[str, dict[str, Any]]:
 
 
 def _document(result: MethodResult, render: str, truth: str, is_one_image: bool) -> dict[str, Any]:
-    document: dict[str, Any] = {"render": render, "gt": truth or None, "metrics": result.metrics}
-    if not is_one_image:
-        document |= {"per_view": result.per_view, "statistics": _statistics(result)}
-    return document | {
-        "signatures": result.signatures,
-        "views": result.details,
-        "findings": [{"name": f.name, "accepted": f.accepted, "message": f.message} for f in result.findings],
-        "warnings": result.doubts,
-        "failures": result.failures,
-    }
+    document = {"render": render, "gt": truth or None, **result.to_dict()}
+    if is_one_image:
+        del document["per_view"]
+    else:
+        document["statistics"] = _statistics(result)
+    return document
 
 
 def _rows(result: MethodResult, is_one_image: bool) -> list[list[Any]]:

@@ -203,7 +203,9 @@ def _remedy(scene: Scene, search: Search) -> str:
         return "The model was trained without --eval, so it has no test views. Train with --eval, or use --split train."
     if scene.methods and not is_own:
         return "Was the model trained without --eval? Train with it, and render again."
-    can_render = " splateval renders it without CUDA: add --render." if os.path.isdir(folder / "point_cloud") else ""
+    can_render = (
+        " With --render, splateval renders the views without CUDA." if os.path.isdir(folder / "point_cloud") else ""
+    )
     with suppress(OSError, InputError):
         if others := _other_splits(folder, search):
             return f"Render the {search.split} views, or use --split {others[0]}.{can_render}"

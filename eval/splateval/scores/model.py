@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from splateval.scores.findings import Finding
+from splateval.scores.numbers import strict_json
 from splateval.scores.signature import IN_ORDER, Signature
 
 Status = Literal["complete", "incomplete", "failed", "archived"]
@@ -163,6 +164,18 @@ class MethodResult:
         """All that a reader of its numbers must be told."""
         return [*(str(finding) for finding in self.findings if not finding.refuses), *self.warnings]
 
+    def to_dict(self) -> dict[str, Any]:
+        """Its numbers and messages as plain values, ready for JSON."""
+        return {
+            "metrics": self.metrics,
+            "per_view": self.per_view,
+            "signatures": self.signatures,
+            "views": self.details,
+            "findings": [{"name": f.name, "accepted": f.accepted, "message": f.message} for f in self.findings],
+            "warnings": self.doubts,
+            "failures": self.failures,
+        }
+
 
 @dataclass
 class SceneResult:
@@ -183,12 +196,26 @@ class SceneResult:
             messages += [f"{self.path}, method {method.name}: {text}" for text in texts]
         return messages
 
+    def to_dict(self) -> dict[str, Any]:
+        methods = {name: method.to_dict() for name, method in self.methods.items()}
+        messages = {"warnings": self.warnings, "failures": self.failures}
+        return {"path": self.path, "name": self.name, "methods": methods, **messages}
+
 
 @dataclass
 class RunResult:
+    """`views_scored` counts the views that were computed now, and not taken from stored results."""
+
     scenes: list[SceneResult]
     views_scored: int
 
     @property
     def failures(self) -> list[str]:
         return [message for scene in self.scenes for message in scene.messages("failures")]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"scenes": [scene.to_dict() for scene in self.scenes], "views_scored": self.views_scored}
+
+    def to_json(self) -> str:
+        """Strict JSON, in which an infinite score is the string "Infinity"."""
+        return strict_json(self.to_dict())

@@ -1,7 +1,9 @@
 site_name: splateval
 theme: readthedocs
+extra_css: [manual.css]
 strict: true
 hooks: [scripts/manual_hooks.py]
+not_in_nav: /examples/
 validation:
   omitted_files: warn
   anchors: warn

@@ -19,7 +19,7 @@ class Accumulator:
     images and masks, are those of `measure`. As in results.json, a value is the mean over the views, however they
     were batched. No image and no gradient is kept.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> scores = splateval.Accumulator(["PSNR", "MAE"])
         >>> for error in (0.1, 0.01):

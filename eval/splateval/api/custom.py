@@ -29,7 +29,7 @@ def register_metric(
         decimals: How many are shown.
         tolerance: By how much a scene's mean may get worse before the gate fails.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> splateval.register_metric("MaxError", lambda x, y: (x - y).abs().amax((1, 2, 3)), higher_is_better=False)
         >>> splateval.measure("MaxError", np.eye(8) / 2, np.zeros((8, 8)))

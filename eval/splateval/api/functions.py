@@ -31,7 +31,7 @@ def psnr(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((8, 8, 3), 0.4), np.full((8, 8, 3), 0.5)
         >>> round(splateval.psnr(render, gt), 3)
@@ -71,7 +71,7 @@ def ssim(
         k2: C2 = (k2 * data_range)².
         sample_covariance: Scale v and c by n / (n - 1), as scikit-image does.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((16, 16, 3), 0.4), np.full((16, 16, 3), 0.5)
         >>> round(splateval.ssim(render, gt, border="valid"), 3)
@@ -114,7 +114,7 @@ def lpips(
         input: "raw" feeds it values from 0 to 1, as 3DGS does. "scaled" feeds it -1 to 1, as its authors do.
         epsilon: Whether the norm's small constant is added outside its root, or inside it as in torchmetrics.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt = np.random.default_rng(0).random((32, 32, 3))
         >>> splateval.lpips(0.9 * gt, gt) < splateval.lpips(0.5 * gt, gt)
@@ -132,7 +132,7 @@ def dists(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt = np.random.default_rng(0).random((32, 32, 3))
         >>> splateval.dists(0.9 * gt, gt) < splateval.dists(0.5 * gt, gt)
@@ -150,7 +150,7 @@ def ms_ssim(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((176, 176, 3), 0.4), np.full((176, 176, 3), 0.5)
         >>> round(splateval.ms_ssim(render, gt), 3)
@@ -169,7 +169,7 @@ def dssim(
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((176, 176, 3), 0.4), np.full((176, 176, 3), 0.5)
         >>> round(splateval.dssim(render, gt), 4)
@@ -186,7 +186,7 @@ def ssim_pyramid(render: Image, gt: Image, **options: Unpack[Options]) -> Values
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((48, 48, 3), 0.4), np.full((48, 48, 3), 0.5)
         >>> round(splateval.ssim_pyramid(render, gt), 3)
@@ -204,7 +204,7 @@ def uiq(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt = np.random.default_rng(0).random((32, 32, 3))
         >>> round(splateval.uiq(0.5 * gt, gt), 3)
@@ -221,7 +221,7 @@ def mse(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((8, 8, 3), 0.4), np.full((8, 8, 3), 0.5)
         >>> round(splateval.mse(render, gt), 3)
@@ -238,7 +238,7 @@ def rmse(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((8, 8, 3), 0.4), np.full((8, 8, 3), 0.5)
         >>> round(splateval.rmse(render, gt), 3)
@@ -255,7 +255,7 @@ def mae(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((8, 8, 3), 0.4), np.full((8, 8, 3), 0.5)
         >>> round(splateval.mae(render, gt), 3)
@@ -272,7 +272,7 @@ def channel_psnr(render: Image, gt: Image, **options: Unpack[Options]) -> Values
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((8, 8, 3), [0.1, 0.01, 0.001]), np.zeros((8, 8, 3))
         >>> round(splateval.channel_psnr(render, gt), 3)
@@ -289,7 +289,7 @@ def sre(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> render, gt = np.full((8, 8, 3), 0.4), np.full((8, 8, 3), 0.5)
         >>> round(splateval.sre(render, gt), 3)
@@ -307,7 +307,7 @@ def sam(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> red, yellow = np.full((8, 8, 3), [1.0, 0, 0]), np.full((8, 8, 3), [1.0, 1, 0])
         >>> round(splateval.sam(red, yellow), 3)
@@ -325,7 +325,7 @@ def fsim(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt = np.random.default_rng(0).random((32, 32, 3))
         >>> splateval.fsim(0.9 * gt, gt) > splateval.fsim(0.5 * gt, gt)
@@ -342,7 +342,7 @@ def fsimc(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt = np.random.default_rng(0).random((32, 32, 3))
         >>> splateval.fsimc(0.9 * gt, gt) > splateval.fsimc(0.5 * gt, gt)
@@ -360,7 +360,7 @@ def issm(render: Image, gt: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt = np.random.default_rng(0).random((32, 32, 3))
         >>> splateval.issm(0.9 * gt, gt) > splateval.issm(0.5 * gt, gt)
@@ -378,7 +378,7 @@ def flip(render: Image, gt: Image, *, ppd: float = 67.0206, **options: Unpack[Op
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt = np.random.default_rng(0).random((32, 32, 3))
         >>> splateval.flip(0.9 * gt, gt) < splateval.flip(0.5 * gt, gt)
@@ -395,7 +395,7 @@ def avge(render: Image, gt: Image, *, ssim: Literal["SSIM", "SSIM-sk7"] = "SSIM"
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt = np.random.default_rng(0).random((32, 32, 3))
         >>> splateval.avge(0.9 * gt, gt) < splateval.avge(0.5 * gt, gt)
@@ -413,7 +413,7 @@ def fid(renders: Image, gts: Image, **options: Unpack[Options]) -> float:
 
     Takes two (N, H, W, C) arrays or two (N, C, H, W) tensors, and gives one float.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gts = np.random.default_rng(0).random((2, 32, 32, 3))
         >>> splateval.fid(0.5 * gts, gts) > 0
@@ -432,7 +432,7 @@ def niqe(image: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> noise = np.random.default_rng(0).random((192, 192, 3))
         >>> splateval.niqe(noise) > 10
@@ -451,7 +451,7 @@ def brisque(image: Image, **options: Unpack[Options]) -> Values:
 
     Takes (H, W, C) arrays or (C, H, W) tensors, or a batch of either, and gives one value for each image.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> noise = np.random.default_rng(0).random((192, 192, 3))
         >>> splateval.brisque(noise) > 40

@@ -28,7 +28,7 @@ def evaluate(
     Everything that can be scored is. If anything cannot, this then raises `EvaluationError`,
     unless `strict` is off. splateval.yaml is not read.
 
-    Example:
+    Examples:
         ```py
         result = splateval.evaluate("output/garden", metrics=["PSNR", "SSIM"])
         result.scenes[0].methods["ours_30000"].metrics["PSNR"]

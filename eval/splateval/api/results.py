@@ -108,7 +108,7 @@ def table(
     Views are averaged per scene, then runs, then scenes with equal weight. What the command reports as an error
     is a warning here.
 
-    Example:
+    Examples:
         >>> result = splateval.table("output", metrics=["PSNR"], per_scene=True)
         >>> print(result.to_markdown())
     """
@@ -141,7 +141,7 @@ def load(
     each stored metric, `marks` and `path`. What is not known is None; so is the scene of a mean quoted for a whole
     dataset. Size is in bytes, and Training in seconds. A result that is left out is named in a warning.
 
-    Example:
+    Examples:
         >>> frame = pandas.DataFrame(splateval.load("output", per="view"))
         >>> frame.groupby(["method", "scene"])["PSNR"].min()
     """

@@ -68,7 +68,7 @@ def measure(
         weights: A folder with the weights that `splateval weights` fetched.
         **options: The metric's own, as `splateval metrics --signatures` shows them.
 
-    Example:
+    Examples:
         >>> import numpy as np, splateval
         >>> gt, render = np.zeros((8, 8, 3)), np.full((8, 8, 3), 0.1)
         >>> render[:, 4:] = 1

@@ -23,7 +23,8 @@ _TICK = Fraction(1, 25)
 def _library() -> Any:
     av = import_extra("av", "av", "VMAF")
     if "libvmaf" not in av.filter.filters_available:
-        raise InputError(f"PyAV {av.__version__} here has no libvmaf. Run `pip install --upgrade av`.")
+        remedy = "Under Python 3.11 or later, run `pip install 'av>=18'`."
+        raise InputError(f"PyAV {av.__version__} here has no libvmaf. {remedy}")
     return av
 
 

@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]  # told how many moments are done, and how
 
 
 def write_video(clip: Clip, path: Path, config: FigureConfig, progress: Progress) -> None:
-    av = import_extra("av", "splateval[video]", "a video")
+    av = import_extra("av", "av", "a video")
     frames = Frames(clip, config.layout, config.fps)
     try:
         with drafted(path) as draft, av.open(str(draft), "w", "mp4", options={"movflags": "+faststart"}) as file:

@@ -137,7 +137,15 @@ GRAIN = np.random.default_rng(0).integers(0, 8, ROWS.shape)
     ids=["noise", "small", "white", "ramp", "disc", "chequers", "faint stripes", "finest chequers", "grey stripes"],
 )
 def test_which_images_take_int16_products(image, expected):
-    assert errors_average_out(np.uint8(image), COMPARISON.gain) == expected
+    other = np.uint8(GRAIN[: len(image), :, : image.shape[2]])
+    assert errors_average_out(np.uint8(image), other, COMPARISON.gain) == expected
+    assert errors_average_out(other, np.uint8(image), COMPARISON.gain) == expected
+
+
+@pytest.mark.parametrize(("level", "expected"), [(255, True), (254, True), (0, False)])
+def test_flat_backgrounds_of_two_colours_take_the_exact_path(level, expected):
+    render, truth = (np.uint8(np.where(ROWS < 100, GRAIN * 30, background)) for background in (level, 255))
+    assert errors_average_out(render, truth, COMPARISON.gain) == expected
 
 
 def test_each_pair_of_a_batch_chooses_its_own_products():

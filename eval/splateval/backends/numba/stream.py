@@ -83,11 +83,10 @@ class Stream:
             yield level, ring, start, stop
 
     def distances(self, images: Sequence[np.ndarray], pairs: np.ndarray, comparison: Comparison) -> list[np.ndarray]:
-        """A pair takes 16-bit products only if both its images suit them, whatever else is in the batch."""
-        suited = np.array([self._fast and errors_average_out(image, comparison.gain) for image in images])
-        int16 = suited[pairs].all(1)
-        if int16.all() or not int16.any():
-            return self._distances(images, pairs, comparison, bool(int16[0]))
+        """A pair takes 16-bit products only if it suits them, whatever else is in the batch."""
+        int16 = {self._fast and errors_average_out(images[x], images[y], comparison.gain) for x, y in pairs}
+        if len(int16) == 1:
+            return self._distances(images, pairs, comparison, int16.pop())
         alone = [self.distances([images[x], images[y]], np.array([[0, 1]]), comparison) for x, y in pairs]
         return [np.concatenate(maps) for maps in zip(*alone, strict=True)]
 

@@ -50,13 +50,12 @@ class WinogradConvolution:
         self._groups = math.ceil(max(self._inputs, len(self._bias)) / GROUP)
         # Narrow layers keep a batch in cache. Wide ones cannot, and take more tiles to pay for streaming their weights.
         self._batch = 60 if self._groups <= 2 else 96
-        # Enough batches in one call that waking the pool costs little.
-        self._rounds = max(1, 8 // self._groups**2)
 
     def step(self, images: int, width: int, pool: ThreadPool) -> int:
         """Rows that give every thread full batches of tiles."""
         tiles_per_row = images * math.ceil(width / self._size)
-        return self._size * max(1, round(self._batch * self._rounds * pool.size / tiles_per_row))
+        batches = max(pool.size, 64 // self._groups**2)  # enough work that the call itself costs little
+        return self._size * max(1, round(self._batch * batches / tiles_per_row))
 
     def __call__(
         self, pool: ThreadPool, source: Ring, target: Ring, start: int, stop: int, pooled: Ring | None = None

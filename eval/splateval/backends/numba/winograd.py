@@ -54,7 +54,7 @@ class WinogradConvolution:
     def step(self, images: int, width: int, pool: ThreadPool) -> int:
         """Rows that give every thread full batches of tiles."""
         tiles_per_row = images * math.ceil(width / self._size)
-        batches = max(pool.size, 64 // self._groups**2)  # enough work that the call itself costs little
+        batches = max(pool.size, 24 // self._groups**2)  # more would save calls, but make all rings taller
         return self._size * max(1, round(self._batch * batches / tiles_per_row))
 
     def __call__(

@@ -152,6 +152,7 @@ def test_videos_in_a_scene(cli, tmp_path):
     assert [splateval.evaluate(scene, **options).views_scored > 0 for _ in range(2)] == [True, False]
     assert list(read(scene / "per_view.json")["a"]["PSNR"].values()) == pytest.approx(PSNRS)
     flags = ["-m", scene, "--renders", options["renders"], "--gt", "gt.mp4", "--metrics", "PSNR", "VMAF", "Flicker"]
+    assert f"and is worst with {min(PSNRS):.4g} at 0.44 s" in cli("score", *flags).out
     assert cli("baseline", *flags, "--methods", "a", "-o", tmp_path / "b.json").status == 0
     assert cli("table", scene, "--metrics", "all").status == cli("report", scene, "-o", tmp_path / "r").status == 0
     lossless(scene / "out/a.mp4", [degraded(render, 9) for render in RENDERS])

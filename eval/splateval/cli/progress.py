@@ -7,6 +7,7 @@ from typing import Any
 from splateval.cli.console import complain, complain_all, inform, say
 from splateval.pipeline.evaluate import Listener
 from splateval.scores.model import MethodResult, SceneResult
+from splateval.scores.statistics import summarise_frames
 from splateval.words import counted
 
 
@@ -66,6 +67,16 @@ def describe_views(method: MethodResult) -> str:
     return text
 
 
+def _worst_frames(method: MethodResult) -> list[str]:
+    times = {name: view.time for name, view in method.views.items() if view.time is not None}
+    lines = []
+    for key, values in method.per_view.items() if times else ():
+        found = summarise_frames(values, times, bool(method.scores[key].info.higher_is_better))
+        worst = ", ".join(f"{frame['value']:.4g} at {frame['time']:.2f} s" for frame in found["worst_frames"][:3])
+        lines.append(f"  {key} has the 5th percentile {found['p5']:.4g}, and is worst with {worst}")
+    return lines
+
+
 class SceneProgress(Progress):
     """Also prints each scene's results in the original's words, and its warnings and errors."""
 
@@ -79,7 +90,8 @@ class SceneProgress(Progress):
         self._opening = []
         for method in scene.methods.values():
             width = max(map(len, ["LPIPS", *method.metrics]))
-            lines += [f"Method: {method.name}", *(f"  {k:<{width}}: {v:>12.7f}" for k, v in method.metrics.items()), ""]
+            lines += [f"Method: {method.name}", *(f"  {k:<{width}}: {v:>12.7f}" for k, v in method.metrics.items())]
+            lines += [*_worst_frames(method), ""]
         with self.paused():
             if not self._quiet:
                 say("\n".join(lines))

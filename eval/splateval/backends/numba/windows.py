@@ -63,7 +63,7 @@ def _window_sums(
             lines[index] = 0
         for row in range(top, min(top + _ROWS + size - 1, len(rows))):
             at = 2 * ((row - top) % size) * pitch
-            _read_row(x, y, rows[row], sources, channels, lines[at : at + pitch], lines[at + pitch : at + 2 * pitch])
+            _read_row(x, y, rows[row], sources, channels, lines, np.uintp(at), np.uintp(at + pitch))
             if row - top < size - 1:
                 continue
             oldest_first = downwards[(row - top + 1) % size :]
@@ -84,22 +84,23 @@ def _window_sums(
 
 
 @part
-def _read_row(x: Any, y: Any, row: int, sources: Any, channels: int, plus: Any, minus: Any) -> None:
-    real = plus.dtype.type
+def _read_row(x: Any, y: Any, row: int, sources: Any, channels: int, lines: Any, plus: Any, minus: Any) -> None:
+    real = lines.dtype.type
     column = 0
     while column < len(sources):
         # Past the left border, the sources count up to the image's edge.
         first, run = sources[column], 1
         if first >= 0 and column + 1 < len(sources) and sources[column + 1] == first + 1:
             run = min(len(sources) - column, x.shape[1] // channels - first)
-        sums, differences = plus[column * channels :], minus[column * channels :]
+        # Unsigned, so that numba adds no test for a negative index, and the loop is vectorised.
+        at, start = np.uintp(column * channels), np.uintp(max(first, 0) * channels)
         if row < 0 or first < 0:
-            for index in range(run * channels):
-                sums[index], differences[index] = 0, 0
+            for index in range(np.uintp(run * channels)):
+                lines[plus + at + index], lines[minus + at + index] = 0, 0
         else:
-            a, b = x[row, first * channels :], y[row, first * channels :]
-            for index in range(run * channels):
-                sums[index], differences[index] = real(a[index]) + real(b[index]), real(a[index]) - real(b[index])
+            for index in range(np.uintp(run * channels)):
+                a, b = real(x[np.uintp(row), start + index]), real(y[np.uintp(row), start + index])
+                lines[plus + at + index], lines[minus + at + index] = a + b, a - b
         column += run
 
 

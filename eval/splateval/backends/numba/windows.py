@@ -11,7 +11,7 @@ import numpy as np
 from splateval.backends import window as formulas
 from splateval.backends.numba.jit import kernel, part
 from splateval.backends.numba.pool import ThreadPool
-from splateval.backends.numba.simd import PANEL, claim, item, load_panel, maximum, store, zeros_like
+from splateval.backends.numba.simd import PANEL, claim, item, load_panel, maximum, prefetch, store, zeros_like
 from splateval.backends.window import Window
 
 _ROWS = 128
@@ -64,6 +64,11 @@ def _window_sums(
         for row in range(top, min(top + _ROWS + size - 1, len(rows))):
             at = 2 * ((row - top) % size) * pitch
             _read_row(x, y, rows[row], sources, channels, lines, np.uintp(at), np.uintp(at + pitch))
+            # A block's rows lie too far apart for the processor to foresee them.
+            ahead = (rows[row] + 2) * x.shape[1] + left * channels
+            for index in range(ahead, ahead + count, 64 // x.itemsize):
+                prefetch(x, index)
+                prefetch(y, index)
             if row - top < size - 1:
                 continue
             oldest_first = downwards[(row - top + 1) % size :]

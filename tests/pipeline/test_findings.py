@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -182,17 +183,21 @@ def test_black_renders_are_scored_with_a_finding(score, scene):
     assert ran.status == 0 and "[blank-renders]" in ran.err and psnr_of(scene) == true_psnr(scene)
 
 
+@pytest.fixture
+def few_metrics():
+    """`patch.dict` restores the table's order too, which is that of the result files."""
+    with mock.patch.dict(METRICS, {key: METRICS[key] for key in ("SSIM", "PSNR", "MSE", "MS-SSIM")}, clear=True):
+        yield
+
+
 @pytest.mark.parametrize("error", [MemoryError(), RuntimeError("crash")])
-def test_a_crash_is_a_failure_even_under_all(score, scene, monkeypatch, error):
+def test_a_crash_is_a_failure_even_under_all(score, scene, few_metrics, error):
     def crash(render, gt):
         raise error
 
-    for key in set(METRICS) - {"PSNR", "MSE", "SSIM", "MS-SSIM"}:
-        monkeypatch.delitem(METRICS, key)
     (scene / "p.yaml").write_text("metrics: [PSNR]")
     options = ["--protocol", scene / "p.yaml", "--metrics", "all"]
     assert score(scene, *options).status == 0  # MS-SSIM does not apply to so small an image
-    monkeypatch.setitem(METRICS, "Mine", METRICS["PSNR"])
     splateval.register_metric("Mine", crash, higher_is_better=True)
     ran = score(scene, *options)
     assert ran.status == 2 and "error" in ran.err and "Mine failed" in ran.err

@@ -1,4 +1,4 @@
-"""Writes files whole or not at all."""
+"""Writes files whole or not at all, and hashes them."""
 
 import os
 import shutil
@@ -6,8 +6,28 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from splateval.errors import StorageError
+
+if TYPE_CHECKING:
+    from xxhash import xxh3_128
+
+
+class FileInfo(NamedTuple):
+    """`size` is an image's width and height."""
+
+    size: tuple[int, int]
+    bytes: int
+    hash: str
+
+
+def hash_into(digest: "xxh3_128", file: BinaryIO) -> int:
+    """Reads the file from its start, a block at a time, and returns its length."""
+    file.seek(0)
+    while block := file.read(1 << 20):
+        digest.update(block)
+    return file.tell()
 
 
 @contextmanager

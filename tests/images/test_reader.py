@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from splateval.errors import ImageError, InputError
-from splateval.images.fingerprints import inspect_bytes, inspect_file
+from splateval.images.fingerprints import inspect_file
 from splateval.images.options import Reading, parse_colour
 from splateval.images.picture import read_picture, read_samples
 from support.scenes import save, texture
@@ -203,8 +203,9 @@ def test_a_tiff_of_many_pages_is_refused_from_its_header(metadata, tmp_path):
         inspect_file(tmp_path / "a.tif")
 
 
-def test_limits_count_the_values_of_all_bands():
+def test_limits_count_the_values_of_all_bands(tmp_path):
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, {"descr": "|u1", "fortran_order": False, "shape": (2000, 2000, 100)})
+    (tmp_path / "a.npy").write_bytes(header.getvalue())
     with pytest.raises(ImageError, match=r"a.npy is 2000x2000 with 100 bands.*250,000,000 values"):
-        inspect_bytes("a.npy", header.getvalue())
+        inspect_file(tmp_path / "a.npy")

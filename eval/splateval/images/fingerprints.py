@@ -1,35 +1,21 @@
 """Fingerprints of files and of pixels. They detect change; they are not a defence against forgery."""
 
-import io
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
+from splateval.files import FileInfo, hash_into
 from splateval.images.formats import read_size, reading_errors
+from splateval.scenes.patterns import is_video
 
 
-class FileInfo(NamedTuple):
-    size: tuple[int, int]
-    bytes: int
-    hash: str
-
-
-def inspect_file(path: Path, with_hash: bool = True) -> FileInfo:
+def inspect_file(path: Path) -> FileInfo:
+    """A video's size is left at zero, since `video.probe` finds it."""
     with reading_errors(path), path.open("rb") as file:
-        size = read_size(path, file)
-        file.seek(0)
-        digest = xxhash.xxh3_128()
-        while with_hash and (chunk := file.read(1 << 20)):
-            digest.update(chunk)
-        return FileInfo(size, file.tell(), digest.hexdigest())
-
-
-def inspect_bytes(name: str, data: bytes) -> FileInfo:
-    """The same for a file that is not on disk, such as a member of an archive."""
-    with reading_errors(name):
-        return FileInfo(read_size(name, io.BytesIO(data)), len(data), bytes_hash(data))
+        size, digest = (0, 0) if is_video(path) else read_size(path, file), xxhash.xxh3_128()
+        length = hash_into(digest, file)
+    return FileInfo(size, length, digest.hexdigest())
 
 
 def bytes_hash(data: bytes) -> str:

@@ -50,13 +50,9 @@ def check_values(name: str, low: float, high: float, data_range: float, option: 
 def read_samples(path: Path, expected_hash: str | None = None) -> Samples:
     with reading_errors(path):
         data = path.read_bytes()
-    return decode_samples(path, data, expected_hash)
-
-
-def decode_samples(name: Path | str, data: bytes, expected_hash: str | None = None) -> Samples:
     if expected_hash and bytes_hash(data) != expected_hash:
-        raise ImageError(f"{name} has changed since it was checked. Score it again once rendering has finished.")
-    return decode(name, data)
+        raise ImageError(f"{path} has changed since it was checked. Score it again once rendering has finished.")
+    return decode(path, data)
 
 
 def read_picture(path: Path, reading: Reading, expected_hash: str | None = None) -> Picture:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import xxhash
 
 from splateval.errors import ImageError
 from splateval.extras import import_extra
@@ -42,14 +41,6 @@ def _open(path: Path) -> Any:
         container.close()
         raise ImageError(f"{path} holds no video stream. Give another file.")
     return container
-
-
-def hash_video(path: Path) -> tuple[int, str]:
-    digest = xxhash.xxh3_128()
-    with reading_errors(path), path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
-        return file.tell(), digest.hexdigest()
 
 
 def probe(path: Path) -> VideoInfo:

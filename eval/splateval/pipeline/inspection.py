@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from splateval.errors import ImageError, InputError
+from splateval.files import FileInfo
 from splateval.images.findings.search import explain_sizes
 from splateval.images.options import Reading
 from splateval.images.picture import read_picture
@@ -21,10 +22,10 @@ from splateval.scenes.masks import find_masks
 from splateval.scenes.model import Frames, Method, Scene, View
 from splateval.scenes.patterns import is_video
 from splateval.scores.model import FileRecord, Panels, ViewResult
-from splateval.store.known_files import KnownFile, KnownFiles
+from splateval.store.known_files import KnownFiles
 from splateval.words import counted
 
-_Files = dict[Path, KnownFile | ImageError]
+_Files = dict[Path, FileInfo | ImageError]
 
 
 class Inspection(NamedTuple):
@@ -139,7 +140,7 @@ class _Recorder:
             self._records[path] = self._record(path, file), (video.width, video.height) if video else file.size
         return self._records[path]
 
-    def _record(self, path: Path, file: KnownFile) -> FileRecord:
+    def _record(self, path: Path, file: FileInfo) -> FileRecord:
         if self._archive and path.is_relative_to(self._archive.unpacked):
             member = path.relative_to(self._archive.unpacked).as_posix()
             return FileRecord(self._archive.path.name, self._archive.path.stat().st_size, file.hash, member)
@@ -156,7 +157,7 @@ def _with_rotation(problem: str, view: View, files: _Files, reading: Reading) ->
     sizes = re.search(r"is (\d+)x(\d+) but the ground truth is \2x\1\.", problem)
     if sizes and any(is_video(path) for path in view[1:] if path):
         return f"{problem[: sizes.end()]} A video's rotation tag is not applied, so encode it upright."
-    if isinstance(render, KnownFile) and isinstance(truth, KnownFile) and view.truth:
+    if isinstance(render, FileInfo) and isinstance(truth, FileInfo) and view.truth:
         with suppress(ImageError):
             if render.size == truth.size[::-1] != truth.size:
                 found = explain_sizes(read_picture(view.render, reading), read_picture(view.truth, reading))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import xxhash
 
 from splateval.errors import InputError
+from splateval.files import hash_into
 from splateval.scenes.cameras.reading import refuse_lfs_pointer
 
 if TYPE_CHECKING:
@@ -63,9 +64,7 @@ def size_and_hash(path: Path) -> tuple[int, str]:
     with _reading_errors(path):
         for member in _members(path):
             with member.open("rb") as file:
-                while block := file.read(1 << 20):
-                    digest.update(block)
-                    size += len(block)
+                size += hash_into(digest, file)
     return size, digest.hexdigest()
 
 

@@ -4,28 +4,18 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 import xxhash
 
 from splateval.errors import StorageError
-from splateval.files import write_atomically
+from splateval.files import FileInfo, write_atomically
 from splateval.machine import cache_folder
-from splateval.scenes.patterns import is_video
 
 _SETTLED_NANOSECONDS = 3_000_000_000  # longer than the coarsest clock of any file system
 
 
-class KnownFile(NamedTuple):
-    """`size` is an image's width and height."""
-
-    size: tuple[int, int]
-    bytes: int
-    hash: str
-
-
-_Memory = dict[str, tuple[str, KnownFile]]
+_Memory = dict[str, tuple[str, FileInfo]]
 
 
 class KnownFiles:
@@ -43,7 +33,7 @@ class KnownFiles:
             with suppress(OSError, msgspec.DecodeError):
                 self._old = msgspec.msgpack.decode(self._path.read_bytes(), type=_Memory)
 
-    def recall(self, path: Path | str) -> KnownFile | None:
+    def recall(self, path: Path | str) -> FileInfo | None:
         with suppress(KeyError, OSError):
             identity, stamp = _identify(os.stat(path))
             if self._old[identity][0] == stamp:
@@ -51,7 +41,7 @@ class KnownFiles:
                 return self._old[identity][1]
         return None
 
-    def inspect(self, path: Path) -> KnownFile:
+    def inspect(self, path: Path) -> FileInfo:
         with suppress(OSError):  # reading the file names the cause
             status, now = path.stat(), time.time_ns()
             # A second write within the same tick of the clock would leave no trace.
@@ -67,11 +57,11 @@ class KnownFiles:
                 write_atomically({self._path: msgspec.msgpack.encode(self._new)})
 
 
-def read_file(path: Path) -> KnownFile:
+def read_file(path: Path) -> FileInfo:
+    """Imported late, since decoders need not load for files that are all known."""
     from splateval.images.fingerprints import inspect_file
-    from splateval.images.video import hash_video
 
-    return KnownFile((0, 0), *hash_video(path)) if is_video(path) else KnownFile(*inspect_file(path))
+    return inspect_file(path)
 
 
 def _identify(status: os.stat_result) -> tuple[str, str]:

@@ -273,6 +273,14 @@ def test_the_remedy_leads_on(score, tmp_path, renders, truths, path, message):
     assert message in score(write(tmp_path / "s", renders, truths) / path).err
 
 
+def test_a_baseline_does_not_take_one_split_for_another(cli, tmp_path):
+    scene, file = write(tmp_path / "s", "test/renders/{}.png", "test/gt/{}.png"), tmp_path / "baseline.json"
+    options = ["--renders", "test/renders/{view}.png", "--gt", "test/gt/{view}.png", "--metrics", "PSNR"]
+    refused = cli("baseline", "-m", scene, *options, "--split", "train", "-o", file)
+    assert refused.status == 2 and "{split}" in refused.err and not file.exists()
+    assert cli("baseline", "-m", scene, *options, "-o", file).status == 0
+
+
 def test_patterns_keep_to_their_split_and_their_method(score, tmp_path):
     scene = make_scene(make_scene(tmp_path, {"ours": 9}), {"ours": 2}, split="train")
     score(scene)

@@ -17,7 +17,6 @@ from splateval.gate.tolerances import GateConfig
 from splateval.metrics.protocol import BUILT_IN
 from splateval.pipeline.options import OPTIONS
 from splateval.pipeline.settings import Settings
-from splateval.scenes.walker import find_scenes
 from splateval.scores.model import SceneResult
 from splateval.store.baseline import Baseline
 
@@ -43,11 +42,11 @@ def score_runs(
 ) -> list[SceneResult]:
     """Scores what is missing or out of date. With `all_known`, every folder should be a scene of the baseline."""
     from splateval.cli.progress import Progress
-    from splateval.pipeline.evaluate import Run
+    from splateval.pipeline.evaluate import Run, scenes_at
 
     if not render_if_asked(options, settings):
         raise InputError("not every model could be rendered, so nothing was scored.")
-    scenes = find_scenes(options.model_paths, settings.search, settings.methods)
+    scenes = scenes_at(options.model_paths, settings)
     recall_reading(baseline, scenes, all_known=all_known)
     with closing(Progress(options.quiet)) as progress:
         return Run(scenes, settings, progress).complete().scenes

@@ -40,16 +40,16 @@ class Listener:
 
 
 def evaluate_paths(paths: Iterable[PathLike], settings: Settings, listener: Listener) -> RunResult:
-    return Run(_scenes(paths, settings), settings, listener).complete()
+    return Run(scenes_at(paths, settings), settings, listener).complete()
 
 
 def plan_paths(paths: Iterable[PathLike], settings: Settings) -> Iterable[ScenePlan]:
     """The dry run."""
     settings = _as_computed(settings)
-    return (plan_scene(scene, settings) for scene in _scenes(paths, settings))
+    return (plan_scene(scene, settings) for scene in scenes_at(paths, settings))
 
 
-def _scenes(paths: Iterable[PathLike], settings: Settings) -> list[Scene]:
+def scenes_at(paths: Iterable[PathLike], settings: Settings) -> list[Scene]:
     if "renders" in settings.given:
         check_split(settings.given["renders"], settings.split)
     return find_scenes(paths, settings.search, settings.methods)
